@@ -1,16 +1,16 @@
-"""Runs the benchmarks of speed; or those that are named; or, with `all`, the simulations and the fault run too."""
+"""Runs the benchmarks of speed and of intervals; or those that are named; or, with `all`, every one."""
 
 import sys
 from importlib import import_module
 
 from benchmarks.measuring import machine, telling_of_steal
 
-SPEED = ["in_memory", "over_http", "many_rows", "latency", "history", "manifold", "workers"]
-OTHERS = ["upload_memory", "windows", "report", "coverage", "subgroups", "alerts", "faults"]
+USUAL = ["in_memory", "over_http", "many_rows", "latency", "history", "manifold", "workers", "coverage", "small_groups"]
+OTHERS = ["upload_memory", "windows", "report", "subgroups", "alerts", "faults"]
 
-names, sys.argv[1:] = SPEED + OTHERS if sys.argv[1:] == ["all"] else sys.argv[1:] or SPEED, []
-if unknown := set(names) - {*SPEED, *OTHERS}:
-    sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: all, {', '.join(SPEED + OTHERS)}.")
+names, sys.argv[1:] = USUAL + OTHERS if sys.argv[1:] == ["all"] else sys.argv[1:] or USUAL, []
+if unknown := set(names) - {*USUAL, *OTHERS}:
+    sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: all, {', '.join(USUAL + OTHERS)}.")
 print(f"On {machine()}.")
 missed = []
 for name in names:

@@ -9,7 +9,7 @@ from functools import cache, partial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from benchmarks.coverage import SCHEMA, _grid, compared
+from benchmarks.coverage import SCHEMA, compared, grid_of
 from evenhand.core.alarms import judge
 from evenhand.core.judging.policy import run_checks
 from evenhand.core.statistics.confusion import FP, TN, Confusion
@@ -31,20 +31,19 @@ def signals(selected, often=None):
     """`selected` is [group, run]. The runs lie along the engine's threshold axis, so one call measures all."""
     selected, size = np.array(selected, float)[None], WINDOW * GROUP_A_DAY
     confusion = Confusion({FP: selected, TN: size - selected})
-    gap = compared(_grid(1, 2, confusion), confusion).form("max_pairwise")
+    gap = compared(grid_of(1, 2, confusion), confusion).form("max_pairwise")
     values, intervals = gap.value.tolist(), cache(lambda level: np.array(gap.bounds(1 - level)).T.tolist())
     fixed = {"metric": METRIC, "attributes": ["g"], "context": [], "groups": [], "coverage": 1, "n": 2 * size}
 
     def measured(run, confidence):
         return [fixed | {"value": values[run], "interval": intervals(confidence)[run]}]
 
-    def checks(run, confidence):
-        return run_checks(SPEC, measured(run, confidence))
+    def checks(run, spec):
+        return run_checks(spec, measured(run, spec.confidence))
 
     def signal(run):
-        ordinary = run, SPEC.confidence
-        result = {"data": {"people": 2 * size}, "measurements": measured(*ordinary), "checks": checks(*ordinary)}
-        return judge(SPEC, result, 0, often or ticks_a_year("@daily"), partial(checks, run))
+        result = {"data": {"people": 2 * size}, "checks": checks(run, SPEC)}
+        return judge(SPEC, result, often or ticks_a_year("@daily"), partial(checks, run))
 
     return [signal(run) for run in range(len(values))]
 

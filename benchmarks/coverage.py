@@ -14,7 +14,7 @@ from evenhand.core.metrics import disparity
 from evenhand.core.statistics.comparison import Comparison
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
 from evenhand.core.statistics.grid import Grid, Groups
-from evenhand.core.tables import Table, weight
+from evenhand.core.tables import Table, effective_size, weight
 from evenhand.schemas.spec import Spec
 
 DRAWS, ALPHA = 2000, 0.05
@@ -71,10 +71,10 @@ def draw(case, draws, generator, labelled=False, weights=(1.0,)):
     counts = generator.multinomial(case.people, chances.ravel() / chances.sum(), draws).reshape(draws, *chances.shape)
     powers = np.array(weights)[:, None] ** np.arange(3 if len(weights) > 1 else 1)
     confusion = Confusion(dict(zip(parts, (counts @ powers).transpose(1, 3, 2, 0), strict=True)))
-    return _grid(*case.shares.shape, confusion), confusion
+    return grid_of(*case.shares.shape, confusion), confusion
 
 
-def _grid(strata, groups, confusion):
+def grid_of(strata, groups, confusion):
     stratum, group = np.divmod(np.arange(strata * groups), groups)
     named = Groups([[str(at)] for at in range(groups)], np.ones(groups), np.ones(groups, bool), None, False)
     grid = Grid(Table({}, np.ones((1, len(group)))), group, stratum, named, lambda _: [], False)
@@ -82,6 +82,8 @@ def _grid(strata, groups, confusion):
     sizes = grid.by_stratum(weight(confusion.total(*rates.EVERYONE)))
     grid.stratum_weights = sizes / sizes.sum(axis=0)
     grid.weights = grid.stratum_weights[grid.stratum]
+    if strata > 1:
+        grid.mix_size = float(effective_size(confusion.total(*rates.EVERYONE).sum(axis=1)).mean())
     return grid
 
 
@@ -132,7 +134,7 @@ def coverage_when_sampled_by_outcome(case, heavier, draws=DRAWS, seed=0):
     sampled = case.rates / (case.rates + heavier * (1 - case.rates))
     parts = draw(replace(case, rates=sampled), draws, np.random.default_rng(seed))[1].parts
     confusion = Confusion({FP: parts[FP] * heavier ** np.arange(3)[:, None, None], TN: parts[TN].repeat(3, axis=0)})
-    difference = compared(_grid(*case.shares.shape, confusion), confusion).differences[0]
+    difference = compared(grid_of(*case.shares.shape, confusion), confusion).differences[0]
     return covered(difference, (case.rates[:, 0] - case.rates[:, 1]).mean())
 
 
@@ -162,8 +164,9 @@ def relative_width(case, draws=DRAWS, seed=0):
 def outcomes(case, form, limit, draws=DRAWS, seed=0):
     """The shares that pass and that fail. Coverage is given as full, since it could only hold a pass back."""
     estimate = compared(*draw(case, draws, np.random.default_rng(seed))).form(form)
-    spec = Spec(context_schema=SCHEMA, metrics=["m"], policy=[{"metric": "m", **limit}])
-    fixed = {"metric": "m", "attributes": [], "context": [], "groups": [], "coverage": 1, "n": case.people}
+    metric = "disparate_impact" if form == "min_max_ratio" else "demographic_parity"
+    spec = Spec(context_schema=SCHEMA, metrics=[metric], policy=[{"metric": metric, **limit}])
+    fixed = {"metric": metric, "attributes": [], "context": [], "groups": [], "coverage": 1, "n": case.people}
     measurements = [
         fixed | {"value": value, "interval": ends}
         for value, *ends in np.array([estimate.value, *estimate.bounds(ALPHA)]).T.tolist()
@@ -210,12 +213,16 @@ def main() -> bool:
         "Coverage of the difference with weights that depend on the decision (no target)",
         lambda case: {f"the selected weigh {w}": coverage_when_sampled_by_outcome(case, w) for w in (4, 0.25)},
     )
-    show("Coverage of other figures (no target)", other_coverages)
+    others = show(f"Coverage of other figures (at least {LEAST_COVERAGE:.0%})", other_coverages)
     show("Coverage for group_benefit (no target)", benefit_coverages)
     widths, power = {name: relative_width(SCENARIOS[name]) for name in NARROW_IN}, five_fair_groups_pass()
     print("\n| Figure | Measured | Target |\n| --- | --- | --- |")
     for name, width in widths.items():
         print(f"| Width over the normal interval's: {name} | {width:.3f} | at most {MOST_WIDTH} |")
     print(f"| Five fair groups of 1,000 pass a limit of 0.1 | {power:.1%} | at least {LEAST_POWER:.0%} |")
-    met = [plain.min() >= LEAST_COVERAGE, wrong.max() <= MOST_WRONG, max(widths.values()) <= MOST_WIDTH]
+    met = [
+        min(plain.min(), others.min()) >= LEAST_COVERAGE,
+        wrong.max() <= MOST_WRONG,
+        max(widths.values()) <= MOST_WIDTH,
+    ]
     return bool(all(met) and power >= LEAST_POWER)

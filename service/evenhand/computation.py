@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import pydantic_core
+from packaging.version import Version
 
 from evenhand import __version__
 from evenhand.core import alarms, engine
@@ -99,14 +100,27 @@ def verify(body: str, claims: Json, erased: list[str], order: Order, paths: list
     found += [damage for damage in _damaged(order.batches, paths) if damage["batch_id"] not in erased]
     if found:
         return found
+    stored = json.loads(body)
     try:
         fresh = json.loads(compute(replace(order, ticks_a_year=None), paths).body)
     except ProblemError as problem:
-        return [mismatch("figures_differ", f"Computed again, the audit fails with {problem.code}.")]
-    places = ", ".join(islice(differences(figures(json.loads(body)), figures(fresh)), 5))
-    if places:
-        return [mismatch("figures_differ", f"Computed again, the result differs at {places}.")]
-    return _altered_headlines(body, claims["headlines"])
+        return _differs(stored, claims, f"the audit is refused with {problem.code}: {problem.detail}", None)
+    if places := ", ".join(islice(differences(figures(stored), figures(fresh)), 5)):
+        return _differs(stored, claims, f"the result differs at {places}.", policy.verdict(fresh["checks"]))
+    return _altered_headlines(stored, claims["headlines"])
+
+
+def _differs(stored: Json, claims: Json, how: str, verdict: Verdict | None) -> list[Json]:
+    """The digests hold. If an earlier release made the audit, it is the method that has changed since."""
+    if Version(claims["version"]) >= Version(__version__):
+        return [mismatch("figures_differ", f"Computed again, {how}")]
+    if altered := _altered_headlines(stored, claims["headlines"]):
+        return altered
+    detail = (
+        f"The audit is intact. Evenhand {claims['version']} gave it the verdict {claims['verdict'] or 'none'}, and the "
+        f"method has been corrected since: {__version__} gives {verdict or 'none'}, and {how}"
+    )
+    return [mismatch("corrected_since", detail) | {"audited_verdict": claims["verdict"], "current_verdict": verdict}]
 
 
 def _is_intact(body: str, claims: Json) -> bool:
@@ -117,9 +131,9 @@ def _is_intact(body: str, claims: Json) -> bool:
     return derived == (claims["result_sha256"], claims["verdict"], claims["summary"])
 
 
-def _altered_headlines(body: str, stored: Json) -> list[Json]:
+def _altered_headlines(result: Json, stored: Json) -> list[Json]:
     """Series, gauges and comparisons read these in place of the result."""
-    if not any(differences(stored, headlines(json.loads(body)), "headlines")):
+    if not any(differences(stored, headlines(result), "headlines")):
         return []
     return [mismatch("result_changed", "The stored figures that series and comparisons show were altered.")]
 

@@ -30,6 +30,7 @@ class StoredBatch:
     columns: list[Json]
     holds_labels: bool = False
     sha256: str = ""
+    model_version: str | None = None
 
     @classmethod
     def of(cls, converted: Converted) -> Self:
@@ -58,7 +59,9 @@ def open_sources(batches: Sequence[StoredBatch], paths: Sequence[Path], wanted: 
         read: Callable[[list[str]], Iterable[pa.Table]] = partial(read_columns, batch, path)
         if batch.rows <= SMALL_BATCH_ROWS and names and (budget := budget - batch.rows * len(names)) > 0:
             read = partial(_from_memory, cache(partial(_read_whole, path, tuple(names))))
-        sources.append(Source(batch.id, batch.rows, notations, read, batch.holds_labels))
+        sources.append(
+            Source(batch.id, batch.rows, notations, read, batch.holds_labels, batch.sha256, batch.model_version)
+        )
     return sources
 
 

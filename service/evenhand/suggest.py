@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenhand.cells.text import as_text
+from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, TOTAL, UNDECIDED, UNKNOWN, Words
 from evenhand.core.arrays import Json
 from evenhand.core.counting.numbers import parse_numbers
 from evenhand.core.counting.pieces import read_pieces
 from evenhand.core.counting.vocabulary import gather, known_spellings
-from evenhand.schemas.context import ContextSchema
+from evenhand.errors import quote_some
 from evenhand.schemas.stored_spec import Suggestion
 from evenhand.sources import StoredBatch, open_sources
 
@@ -60,6 +62,15 @@ class Seen:
     def called(self, words: str) -> int:
         return len(self.words & set(words.split()))
 
+    def holds(self, *kinds: Words) -> list[str]:
+        matches = np.any([kind.match(pa.array(self.values, pa.string())) for kind in kinds], axis=0)
+        return [self.values[at] for at in np.flatnonzero(matches)]
+
+    @property
+    def is_two_valued(self) -> bool:
+        outcomes = len(self.values) - len(self.holds(NO_VALUE, NO_OUTCOME, UNDECIDED))
+        return self.type == "boolean" or (0 < outcomes <= 2 and self.type != "number")
+
     @property
     def is_number(self) -> bool:
         return self.type in ("integer", "number") and self.low <= self.high
@@ -87,6 +98,7 @@ def suggest_for_stored(batch: StoredBatch, path: Path) -> Suggestion:
     banded = {word for column in protected if not column.is_number for word in column.words}
     protected = [column for column in protected if not (column.is_number and column.words <= banded)]
     schema["protected"] = [_dimension(column) for column in protected]
+    notes["protected"] += "".join(note for column in protected for note in _odd_groups(column))
     contexts = [c for c in free if c.called(WORDS["context"]) and c.sorts_people and c not in protected]
     schema["contexts"] = [_dimension(column) for column in contexts[:MOST_CONTEXTS]]
     notes["contexts"] = "Keep only legitimate reasons for a gap, and give each a `justification`."
@@ -97,6 +109,18 @@ def suggest_for_stored(batch: StoredBatch, path: Path) -> Suggestion:
         schema["missing"], notes["missing"] = ["?"], "Some cells hold only a question mark."
     by_path = {f"context_schema.{field}": note for field, note in notes.items()}
     return Suggestion(spec={"context_schema": schema}, notes=by_path, values=values)
+
+
+def _odd_groups(column: Seen) -> Iterator[str]:
+    unknown = column.holds(UNKNOWN)
+    perhaps = [value for value in column.holds(NO_VALUE, NO_OUTCOME, MAYBE_UNKNOWN) if value not in (*unknown, "?")]
+    for values, meaning in (
+        (unknown, "is taken as no group"),
+        (perhaps, "counts as a group unless you list it under `unknown`"),
+        (column.holds(TOTAL), "may be a total, which belongs under `exclude`"),
+    ):
+        if values:
+            yield f" In {quote_some([column.name])}, {quote_some(values)} {meaning}."
 
 
 def _take(free: list[Seen], fits: list[Seen], words: str = "") -> Seen | None:
@@ -119,7 +143,7 @@ def _tallies(free: list[Seen], notes: dict[str, str]) -> Json:
 
 
 def _predictions(free: list[Seen], notes: dict[str, str]) -> Json:
-    two_valued = [c for c in free if c.type == "boolean" or (c.values and c.distinct <= 2 and c.type != "number")]
+    two_valued = [column for column in free if column.is_two_valued]
     numbers = [column for column in free if column.is_number]
     decision, label = _take(free, two_valued, WORDS["decision"]), _take(free, two_valued, WORDS["label"])
     score = _take(free, numbers, WORDS["score"])
@@ -146,7 +170,6 @@ def _look(batch: StoredBatch, path: Path) -> list[Seen]:
     seen = [Seen(c["name"], c["type"], c["distinct"], c["missing"], []) for c in usable]
     read = [column for column in seen if column.distinct <= FEW_VALUES or column.type in ("integer", "number")]
     names, tallies = [column.name for column in read], {column.name: Counter[str]() for column in read}
-    nothing_missing = ContextSchema.model_construct(protected=[])
     for piece in read_pieces(open_sources([batch], [path], names), names) if names else ():
         for column in read:
             cells = piece.cells[column.name]
@@ -155,7 +178,7 @@ def _look(batch: StoredBatch, path: Path) -> list[Seen]:
                     {t["values"]: t["counts"] for t in pc.value_counts(as_text(cells)).to_pylist()}
                 )
             if column.type in ("integer", "number"):
-                numbers, _ = parse_numbers(cells, nothing_missing)
+                numbers, _ = parse_numbers(cells, [])
                 finite = numbers[np.isfinite(numbers)]
                 column.low, column.high = finite.min(initial=column.low), finite.max(initial=column.high)
     for column in read:
@@ -169,6 +192,8 @@ def _outcome(role: str, column: Seen, notes: dict[str, str]) -> Json:
         return {"column": column.name}
     positive = [value for value in column.values if value.lower() in POSITIVE_WORDS.split()]
     notes[f"{role}.positive"] = "Check it." if positive else "List the values that count as positive."
+    if undecided := column.holds(UNDECIDED):
+        notes[f"{role}.negative"] = f"{quote_some(undecided)} may mean not decided. List it here, or under `exclude`."
     return {"column": column.name, **({"positive": positive} if positive else {})}
 
 

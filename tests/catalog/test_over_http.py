@@ -28,10 +28,11 @@ def test_every_metric_in_the_catalog_runs_and_carries_a_rule(sqlite_api):
     spec = spec_for(*metrics) | {"policy": rules, "sweep": {"size": 5}}
     result = sqlite_api.audit(spec=spec, rows=random_people(7, 200))["result"]
     assert len(catalog) == 34
+    assert "fail" not in {check["outcome"] for check in result["checks"]}
     assert {found["metric"] for found in result["measurements"] if found["value"] is not None} == {
         entry["id"] for entry in catalog
     }
-    assert {check["metric"] for check in result["checks"] if check["outcome"] == "pass"} == {
+    assert {check["metric"] for check in result["checks"] if check["value"] is not None} == {
         entry["id"] for entry in catalog
     }
 

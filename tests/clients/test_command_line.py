@@ -81,7 +81,7 @@ def test_here_and_through_a_server_give_the_digest_of_the_api(sqlite_api, server
 
 @pytest.mark.parametrize(
     ("rule", "code"),
-    [(None, 0), ({"max": 1}, 0), ({"max": 0.1, "evidence": "point"}, 1), ({"max": 0.1}, 3)],
+    [(None, 0), ({"max": 0.9}, 0), ({"max": 0.1, "evidence": "point"}, 1), ({"max": 0.1}, 3)],
     ids=["no policy", "pass", "fail", "inconclusive"],
 )
 def test_the_exit_code_follows_the_verdict(small, rule, code):
@@ -192,7 +192,7 @@ def test_the_gates_let_only_a_pass_through(small, server_variables, monkeypatch,
         monkeypatch.setenv(name, value)
     if "httpx" in example:
         monkeypatch.setitem(sys.modules, "evenhand", None)  # Importing it now fails.
-    assert [passes(rule) for rule in ({"max": 1}, {"max": 0.1, "evidence": "point"}, {"max": 0.1}, None)] == [
+    assert [passes(rule) for rule in ({"max": 0.9}, {"max": 0.1, "evidence": "point"}, {"max": 0.1}, None)] == [
         True,
         False,
         False,

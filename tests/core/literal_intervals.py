@@ -14,25 +14,49 @@ def effective_size(rows, counted):
     return max(min(kish, p * (1 - p) / variance), 1) if 0 < p < 1 else kish
 
 
-def pooled(strata, alpha):
-    """(rate, low, high) from each stratum's (weight, rate, size)."""
-    total = sum(w for w, _, _ in strata)
-    strata = [(w / total, rate, d) for w, rate, d in strata]
-    p = sum(w * rate for w, rate, _ in strata)
-    variance = 0
-    for w, rate, d in strata:
-        q = rate if d >= 30 else (rate * d + 10 * p) / (d + 10)
-        variance += w**2 * q * (1 - q) / d
-    size = 1 / sum(w**2 / d for w, _, d in strata)
-    # Beyond the four steps, the variance is never taken as less than that of four events.
-    size = max(size, p * (1 - p) / max(variance, 4 / size**2))
+def beta_lower(hits, misses, z):
+    """Where Paulson's normal deviate for Beta(hits, misses + 1) is −z, by bisection."""
+    a, b = hits, misses + 1
+    if a <= 1 / 9:
+        return 0
+    low, high = 0, 1
+    for _ in range(50):
+        p = (low + high) / 2
+        root = (p / (1 - p) * b / a) ** (1 / 3)
+        deviate = ((1 - 1 / (9 * b)) * root - (1 - 1 / (9 * a))) / sqrt(root**2 / (9 * b) + 1 / (9 * a))
+        low, high = (p, high) if deviate < -z else (low, p)
+    return low
+
+
+def proportion(p, size, alpha=0.05):
+    """(rate, low, high): Wilson's, moved out to the beta bounds where people or events are few."""
     z = NormalDist().inv_cdf(1 - alpha / 2)
     centre = (p + z**2 / (2 * size)) / (1 + z**2 / size)
     half = z * sqrt(max(p * (1 - p), 0) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
-    return p, centre - half, centre + half
+    hits, misses = p * size, (1 - p) * size
+    wilson = centre - half, centre + half
+    wide = min(wilson[0], beta_lower(hits, misses, z)), max(wilson[1], 1 - beta_lower(misses, hits, z))
+    share = min(max((60 - size) / 30, (10 - min(hits, misses)) / 5, 0), 1)
+    return p, *(share * far + (1 - share) * near for near, far in zip(wilson, wide, strict=True))
 
 
-def group(rates, g, *others, alpha=0.05):
+def pooled(strata, alpha, mix_size=inf):
+    """(rate, low, high) from each stratum's (weight, rate, size). A unit of weight is `mix_size` people."""
+    total = sum(w for w, _, _ in strata)
+    strata = [(w / total, rate, d) for w, rate, d in strata]
+    p = sum(w * rate for w, rate, _ in strata)
+    variance = between = 0
+    for w, rate, d in strata:
+        q = rate if d >= 30 else (rate * d + 10 * p) / (d + 10)
+        variance += w**2 * q * (1 - q) / d
+        between += w * ((rate - p) ** 2 - q * (1 - q) / d)
+    size = 1 / sum(w**2 / d for w, _, d in strata)
+    # Beyond the four steps, the variance is never taken as less than that of four events.
+    size = max(size, p * (1 - p) / (max(variance, 4 / size**2) + max(between, 0) / (mix_size * total)))
+    return proportion(p, size, alpha)
+
+
+def group(rates, g, *others, alpha=0.05, mix_size=inf):
     counted, among = RATES[rates.name]
     return pooled(
         [
@@ -40,6 +64,7 @@ def group(rates, g, *others, alpha=0.05):
             for r in rates.shared(g, *others)
         ],
         alpha,
+        mix_size / sum(rates.weight.values()),
     )
 
 

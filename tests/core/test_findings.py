@@ -41,8 +41,9 @@ def confounded(a_in_x, a_in_y):
         (counts(("a", 50, 100, "x"), ("b", 50, 100, "y")), ["context_tracks_attribute", "low_coverage"]),
         (counts(("a", 0, 29), ("b", 1, 100)), ["small_group"]),
         (counts(("a", 0, 30), ("b", 1, 100)), []),
-        (FAIR + counts((None, 0, 300)), ["many_unknown"]),
-        (FAIR + counts((None, 0, 200)), []),
+        (FAIR + counts((None, 120, 300)), ["many_unknown"]),
+        (FAIR + counts((None, 80, 200)), []),
+        (FAIR + counts((None, 0, 200)), ["excused_group_is_worse"]),
         (FAIR + counts(("A", 1, 5)), ["spellings_merged"]),
         (counts(("a", 0, 0)), ["no_data"]),
     ],
@@ -100,18 +101,10 @@ def test_criteria_conflict_where_a_policy_spans_two_and_base_rates_differ(metric
     assert ("criteria_conflict" in codes(rows, LABELLED, policy=policy)) == conflict
 
 
-@pytest.mark.parametrize(
-    ("positive", "other", "expected"),
-    [
-        (">50K", ">50K.", ["near_miss_value"]),
-        (">50K", "<=50K", []),
-        (1, "-1", []),
-        ("hired", "N/A", ["possibly_missing"]),
-    ],
-)
-def test_a_doubtful_negative_value_is_pointed_out(positive, other, expected):
+@pytest.mark.parametrize(("positive", "other"), [(">50K", "<=50K"), (1, "-1")])
+def test_a_plain_negative_value_raises_no_doubt(positive, other):
     rows = [row | {"h": str(positive) if row["h"] else other} for row in FAIR]
-    assert codes(rows, {"decision": {"column": "h", "positive": [positive]}}) == expected
+    assert codes(rows, {"decision": {"column": "h", "positive": [positive]}}) == []
 
 
 def test_a_column_of_one_negative_value_is_pointed_out():

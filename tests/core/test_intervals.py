@@ -1,7 +1,7 @@
 """Intervals against their four steps and against statsmodels."""
 
 from itertools import combinations
-from math import exp, sqrt
+from math import exp, inf, sqrt
 
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
@@ -13,8 +13,8 @@ from tests.core.samples import COUNTED, LABELLED, WEIGHTED, WITHIN, close, count
 
 
 @pytest.mark.parametrize("confidence", [0.8, 0.95, 0.999])
-@pytest.mark.parametrize("table", [(56, 70, 48, 80), (9, 10, 3, 10), (0, 10, 0, 20), (10, 10, 0, 20), (1, 900, 1, 1)])
-def test_raw_intervals_are_wilsons_and_newcombes(table, confidence):
+@pytest.mark.parametrize("table", [(56, 70, 48, 80), (10, 60, 50, 60), (90, 100, 10, 9000)])
+def test_raw_intervals_of_large_groups_are_wilsons_and_newcombes(table, confidence):
     given = spec("demographic_parity", schema=COUNTED, confidence=confidence)
     found = measurement(run(given, counts(("a", *table[:2]), ("b", *table[2:]))), "demographic_parity")
     assert found["groups"][0]["interval"] == close(proportion_confint(*table[:2], 1 - confidence, "wilson"))
@@ -36,14 +36,17 @@ def test_raw_intervals_are_wilsons_and_newcombes(table, confidence):
 def test_conditioned_intervals_take_the_four_steps(rows, schema, metric):
     found = measurement(run(spec(metric, schema=schema | LABELLED | WITHIN), rows), metric, context=["r"])
     rates = literal.Rates(rows, literal.METRICS[metric][0])
+    kish = steps.effective_size(rows, lambda _: False)
     for g in filter(rates.shared, rates.groups):
-        assert only(found["groups"], group=[g])["interval"] == close(steps.group(rates, g)[1:], 1e-7)
+        assert only(found["groups"], group=[g])["interval"] == close(steps.group(rates, g, mix_size=kish)[1:], 1e-7)
     pairs = [pair for pair in combinations(rates.groups, 2) if rates.shared(*pair)]
     for a, b in pairs:
         pair = only(found["pairs"], a=[a], b=[b])
         assert pair["interval"] == close(steps.difference(rates, a, b), 1e-7)
         if (rates.value(b, a) or 0) > 0.01:
-            assert pair["ratio_interval"] == close(steps.ratio(rates, a, b), 1e-6)
+            assert [inf if end is None else end for end in pair["ratio_interval"]] == pytest.approx(
+                steps.ratio(rates, a, b), abs=1e-6, rel=1e-8
+            )
     expected = steps.largest(lambda alpha: [steps.difference(rates, *pair, alpha) for pair in pairs])
     assert found["interval"] == close(expected, 1e-7)
 

@@ -31,7 +31,7 @@ def check(rule, rows, schema=None, **settings):
         (RATIO | POINT, [("a", 12, 20), ("b", 15, 20)], "pass", "within_limit"),
         (GAP | POINT, [("a", 7, 10), ("b", 8, 10)], "pass", "within_limit"),
         (RATIO | POINT, [("a", 79_999, 10**5), ("b", 1, 1)], "fail", "beyond_limit"),
-        (RATIO | {"max": 0.9}, FAIR, "fail", "beyond_limit"),
+        (RATIO | {"max": 0.9}, FAIR, "inconclusive", "limit_ineffective"),
         (GAP | {"field": "max_vs_overall"}, [("a", 2000, 5000), ("b", 2750, 5000)], "pass", "within_limit"),
         (GAP, [("a", 1, 5)], "inconclusive", "undefined"),
         (RATIO | POINT, [("a", 0, 50), ("b", 0, 50)], "inconclusive", "undefined"),
@@ -56,7 +56,8 @@ def test_groups_that_meet_each_other_but_never_the_reference_do_not_pass_against
 
 
 def test_a_group_with_next_to_no_labels_does_not_pass():
-    rows = [row | {"y": 1} for row in counts(*FAIR)] + [{"g": "b", "r": "x", "h": 0, "y": None, "n": 9000}]
+    rows = [row | {"y": y} for row in counts(*FAIR) for y in (0, 1)]
+    rows += [{"g": "b", "r": "x", "h": 0, "y": None, "n": 18_000}]
     found = check(GAP | {"metric": "equal_opportunity"}, rows, LABELLED)
     assert (found["outcome"], found["reason_code"]) == ("inconclusive", "missing_inputs")
 

@@ -94,7 +94,7 @@ def test_a_column_is_never_conditioned_on_itself():
 
 def test_four_fifths_compares_with_the_highest_group_and_keeps_the_users_rules():
     given = spec(
-        schema=COUNTED, reference="a", preset="four_fifths", policy=[{"metric": "demographic_parity", "max": 1}]
+        schema=COUNTED, reference="a", preset="four_fifths", policy=[{"metric": "demographic_parity", "max": 0.5}]
     )
     preset, own = run(given, counts(("a", 300, 1000), ("b", 600, 1000)))["checks"]
     assert (preset["value"], preset["min"], preset["outcome"], own["outcome"]) == (close(0.5), 0.8, "fail", "pass")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import evenhand
+from evenhand.cells.words import TABLE
 from evenhand.core.catalog import CATALOG
 from evenhand.core.specs.resolve import resolve
 from evenhand.limits import Limits
@@ -125,9 +126,18 @@ def test_every_setting_and_route_that_is_named_exists():
 
 def test_every_finding_is_documented():
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "service/evenhand/core").rglob("*.py"))
-    codes = set(re.findall(r'(?:finding\(|about\(measurement,)\s*"(\w+)"', source))
+    codes = set(re.findall(r'(?:finding\(|Doubt\(|counted_as_negative\(|about\(measurement,)\s*"(\w+)"', source))
     assert len(codes) > 15
-    assert [code for code in codes if f"`{code}`" not in (ROOT / "docs/methods.md").read_text(encoding="utf-8")] == []
+    assert [code for code in codes if f"`{code}`" not in (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")] == []
+
+
+def test_the_manual_prints_the_table_of_words():
+    def listed(words):
+        return ", ".join(f"`{word}`" for word in words)
+
+    manual = (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")
+    for words in TABLE:
+        assert f"| {words.title} | {listed(words.whole)} | {listed(words.within)} |" in manual
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

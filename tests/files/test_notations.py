@@ -113,9 +113,9 @@ def test_what_a_word_processor_or_a_wrapped_heading_changes_tells_nothing_apart(
     assert rates(DECIDED | {"protected": [{"column": "job grade"}]}, content) == {"25-34": (2, 0), "d'Ivoire": (3, 1)}
 
 
-def test_a_spreadsheet_error_among_decisions_is_pointed_out():
+def test_a_spreadsheet_error_among_decisions_is_missing():
     found = result(DECIDED | {"decision": {"column": "h", "positive": ["hired"]}}, "g,h\na,hired\nb,#REF!\n")
-    assert "possibly_missing" in [finding["code"] for finding in found["findings"]]
+    assert found["data"]["missing"]["h"] == 1
 
 
 def test_a_group_is_one_whatever_type_each_batch_gives_it():

@@ -17,7 +17,11 @@ def signal(gap, *policy, ticks_a_year=365, unlabelled=0, erased=0, size=3500):
     selected = [round(size * (0.5 + side * gap / 2)) for side in (1, -1)]
     people = [selected[0], size - selected[0], selected[1], size - selected[1], unlabelled, unlabelled]
     rows = {"g": list("aabbab"), "h": [1, 0, 1, 0, 1, 1], "y": [1, 1, 1, 1, None, None], "n": people}
-    spec, counted = count(spec_with(*policy, count="n", label={"column": "y"}), rows, window=Window(erased_rows=erased))
+    spec, counted = count(
+        spec_with(*policy, count="n", label={"column": "y", "blank": "missing"}),
+        rows,
+        window=Window(erased_rows=erased),
+    )
     return alarms.signal(spec, counted, engine.evaluate(spec, counted), ticks_a_year)
 
 
@@ -31,8 +35,10 @@ def test_an_alarm_needs_a_fail_at_the_corrected_confidence(checks, ticks_a_year,
     assert found == ["unsure", "alarm"]
 
 
-def test_point_evidence_gets_no_control():
-    assert [signal(gap, GAP | {"evidence": "point"}) for gap in (0.099, 0.101)] == ["clear", "alarm"]
+@pytest.mark.parametrize("evidence", ["point", "significant"])
+def test_an_alarm_goes_by_the_interval_whatever_the_rules_evidence(evidence):
+    """The corrected interval clears 0.1 at a gap of 0.1 + 3.814 × √(2 × 0.245 / 3500), or 0.145."""
+    assert [signal(gap, GAP | {"evidence": evidence}) for gap in (0.101, 0.14, 0.15)] == ["unsure", "unsure", "alarm"]
 
 
 @pytest.mark.parametrize("broken", [{"unlabelled": 10_000}, {"erased": 1}])

@@ -151,7 +151,11 @@ def test_a_monitor_is_changed_paused_and_deleted(api):
     by_point = api.created("/v1/specs", json={"name": "point", **spec_with(GAP | {"evidence": "point"})})
     changed = api.patch(monitor, json={"spec_id": by_point["id"], "paused": True}).json()
     assert (changed["state"], changed["next_tick"], gauges(api, "value")) == ("alerting", None, [])
-    assert "point evidence" in changed["warnings"][0]
+    assert changed["warnings"] == []
+    no_interval = {"metric": "differential_fairness", "field": "amplification", "max": 0.5, "evidence": "point"}
+    unbounded = api.created("/v1/specs", json={"name": "unbounded", **spec_with(no_interval, label={"column": "y"})})
+    (warning,) = api.patch(monitor, json={"spec_id": unbounded["id"]}).json()["warnings"]
+    assert "false alarms are not controlled" in warning
     assert api.delete(monitor).status_code == 204
     assert (api.get(monitor).status_code, api.post(f"{monitor}/run").status_code) == (404, 404)
     assert api.ended(audit["id"])["verdict"] == "fail"

@@ -70,10 +70,13 @@ def test_its_key_reads_everything_as_it_was(upgraded, answers):
         assert without_new_fields(api.get(path).json(), then) == then | worded_anew
 
 
-def test_its_audit_verifies_and_has_a_report_and_an_export(upgraded, audit):
+def test_its_audit_is_intact_and_has_a_report_and_an_export(upgraded, audit):
     api, path = upgraded.client(KEY), f"/v1/audits/{audit['id']}"
     verified = api.created(f"{path}/verify", headers=WAIT)
-    assert (verified["matches"], verified["mismatches"]) == (True, [])
+    # Its groups have eight people each, and their intervals are wider today.
+    (mismatch,) = verified["mismatches"]
+    assert (mismatch["code"], mismatch["audited_verdict"]) == ("corrected_since", audit["verdict"])
+    assert (mismatch["current_verdict"], "is intact" in mismatch["detail"]) == ("inconclusive", True)
     assert audit["provenance"]["result_sha256"] in api.get(f"{path}/report").text
     assert "demographic_parity,sex,age" in api.get(path, headers={"Accept": "text/csv"}).text
 

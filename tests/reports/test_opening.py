@@ -77,9 +77,10 @@ def test_a_score_that_is_equally_wrong_for_all_is_no_gap():
     assert "calibration" not in opening(spec, [row | {"y": row["h"]} for row in rows])
 
 
-def test_a_pass_by_a_limit_in_percent_says_so_in_the_verdict():
+def test_a_limit_in_percent_is_inconclusive_and_the_verdict_says_why():
     said = opening(spec_of(policy=[{"metric": "demographic_parity", "max": 10}]), A_BEHIND, "verdict")
-    assert "Take care. The rule on demographic parity lets the most unfair model pass: its “max” is 10" in said
+    assert "Inconclusive" in said
+    assert "cannot tell a fair model from an unfair one: its “max” is 10" in said
 
 
 def test_a_gap_within_chance_is_not_said_to_turn_round():

@@ -8,8 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-# In a column of numbers these stand for a missing value. They are folded spellings.
-NOT_AVAILABLE = ("na", "n/a", "nan", "#n/a", "<na>", "null")
 TRUE_WORDS = ("1", "true", "yes")
 FALSE_WORDS = ("0", "false", "no")
 PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -22,6 +20,8 @@ _EXPONENT = r"^-?\d(\.\d+)?[eE][+-]\d\d?$"
 _SPARE_ZEROS = r"^(-?(?:0|[1-9]\d*))(?:\.0*|(\.\d*[1-9])0+)$"
 _THOUSANDS = r"^-?[$£¥₹]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$"
 _DECIMAL_COMMA = r"^(-?\d+),(\d+ ?[€%]?)$"
+_FINAL_STOP = r"([^\s.,;]) ?[.,;]$"
+_STRAY = r"[.,;]$|  "
 _LARGEST_WHOLE_FLOAT = 2.0**63
 
 
@@ -87,6 +87,8 @@ def fold(spellings: pa.Array, case_sensitive: bool = False) -> pa.Array:
         spellings = _without_commas(spellings)
     if case_sensitive:
         return spellings
+    if pc.any(pc.match_substring_regex(spellings, _STRAY)).as_py():
+        spellings = pc.replace_substring_regex(pc.replace_substring_regex(spellings, " {2,}", " "), _FINAL_STOP, r"\1")
     if _all_ascii(spellings):
         return pc.ascii_lower(spellings)
     # Upper case first joins the forms that lower case keeps apart, such as the two Greek sigmas.

@@ -1,34 +1,32 @@
 """An audit from end to end: count the rows once, then measure, judge and explain."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache
 
 import numpy as np
 
 from evenhand.core.arrays import Json
 from evenhand.core.counting.count import Counts, Need, count
+from evenhand.core.counting.exclusion import describe_excluded
 from evenhand.core.counting.fields import Field, category
-from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.pieces import Source
 from evenhand.core.counting.selection import Selection, Window, select
+from evenhand.core.doubts import ENOUGH_PEOPLE, Doubt, refuse_any
 from evenhand.core.explore import exploration_needs, explore
-from evenhand.core.judging.findings import setting
-from evenhand.core.judging.findings.measurements import from_measurements
-from evenhand.core.judging.policy import run_checks
-from evenhand.core.measuring.describe import LISTED_STRATA, MOST_GROUPS_WITH_ALL_PAIRS
+from evenhand.core.judging import answers, left_out, versions
+from evenhand.core.judging.findings.gather import gather_findings
+from evenhand.core.judging.grounds import Grounds
+from evenhand.core.judging.more_people import by_repeating
+from evenhand.core.judging.policy import limit_checks, run_checks
+from evenhand.core.measurements import Progress, plan, take
 from evenhand.core.measuring.labels import accuracy, accuracy_need, label_need, label_shares
-from evenhand.core.measuring.metric import Job
-from evenhand.core.measuring.references import about_references, lacking_reference, withheld
-from evenhand.core.measuring.scene import Scene, dimension_fields
+from evenhand.core.measuring.scene import Scene, dimension_fields, group_need
+from evenhand.core.measuring.strata import IN_EACH_STRATUM
 from evenhand.core.specs.plan import Slot, attribute_sets, context_sets, crossings, slots
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
-
-Progress = Callable[[float], None]
-FIGURES_IN_A_GROUP = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,7 @@ class Counted:
 
     counts: Counts
     selection: Selection
+    doubts: list[Doubt]
     limits: Limits = field(repr=False)
 
 
@@ -56,26 +55,42 @@ def _counting_share(spec: Spec) -> float:
     return 0.1 if any(slot.metric.keeps_rows for slot in slots(spec)) else 0.6
 
 
-@np.errstate(all="ignore")
 def count_rows(
     spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress
 ) -> Counted:
+    counted = _count(spec, sources, limits, window, progress)
+
+    def checks_alone(own: Sequence[Source], strict: Spec) -> list[Json]:
+        alone = _count(spec, own, limits, window, lambda _: progress(_counting_share(spec)))
+        return checks_only(strict, alone) if alone.counts.people >= ENOUGH_PEOPLE else []
+
+    return replace(counted, doubts=counted.doubts + versions.doubts(spec, sources, checks_alone))
+
+
+@np.errstate(all="ignore")
+def _count(spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress) -> Counted:
     schema = spec.context_schema
     selection = select(spec, sources, window)
-    needs = [(*dimension_fields(attributes, ()), *label_need(schema)) for attributes in attribute_sets(schema)]
+    needs = [
+        (*dimension_fields(attributes, ()), *need)
+        for attributes in attribute_sets(schema)
+        for need in (label_need(schema), *answers.needs(schema))
+    ]
     needs += [dimension_fields([a], c) for a in schema.protected for c in crossings([a], context_sets(schema))]
     kept: dict[Field, None] = {}
     for slot in slots(spec):
         own: list[Need] = [(*dimension_fields(slot.attributes, slot.context), *need) for need in _needs(slot, spec)]
-        needs += [dimension_fields(slot.attributes, ()), *([] if slot.metric.keeps_rows else own)]
+        needs += [group_need(spec, slot.attributes), *([] if slot.metric.keeps_rows else own)]
         if slot.metric.keeps_rows:
             kept |= dict.fromkeys(field for need in own for field in need)
     step = _counting_share(spec) / max(sum(source.rows for source in sources), 1)
     needs += [accuracy_need(schema), *exploration_needs(spec)]
     counts = count(schema, needs, list(kept), selection.read, limits, lambda rows: progress(rows * step))
+    doubts = [*counts.meanings.doubts, *selection.doubts, *answers.opposed(schema, counts)]
+    refuse_any(doubts)
     if window is None:
         _require_references(spec, counts)
-    return Counted(replace(counts, windowed=window is not None), selection, limits)
+    return Counted(replace(counts, windowed=window is not None), selection, doubts, limits)
 
 
 def _needs(slot: Slot, spec: Spec) -> list[Need]:
@@ -99,100 +114,61 @@ def _require_references(spec: Spec, counts: Counts) -> None:
 
 
 @np.errstate(all="ignore")
+def checks_only(spec: Spec, counted: Counted) -> list[Json]:
+    """The checks, with no work on what no rule judges."""
+    ruled = [request for request in spec.metrics or [] if any(rule.metric == request.key for rule in spec.policy)]
+    spec = spec.model_copy(update={"metrics": ruled})
+    measurements = take(spec, counted.counts, counted.limits, plan(spec, counted.counts, counted.limits))
+    return run_checks(spec, measurements, _grounds(counted, _raw_scenes(spec, counted), []))
+
+
+@np.errstate(all="ignore")
 def evaluate(spec: Spec, counted: Counted, progress: Progress = lambda _: None) -> Json:
-    counts, schema, selection = counted.counts, spec.context_schema, counted.selection
-    scene = partial(Scene, spec, counts, limits=counted.limits)
-    start = _counting_share(spec)
-    measurements = _measure(spec, counted, lambda share: progress(start + share * (0.99 - start)))
-    lacking = lacking_reference(schema, counts)
-    measurements = [withheld(measurement, lacking) for measurement in measurements]
-    checks = run_checks(spec, measurements, selection.erased_rows)
-    data: Json = {"rows": counts.rows, "people": counts.people, "missing": counts.meanings.missing, "unknown": {}}
-    data |= {"duplicates": selection.duplicates, "resolved": counts.meanings.resolved, "labelled": []}
-    data["accuracy"] = accuracy(counts, spec)
-    findings = [*setting.about_the_rows(counts), *selection.findings, *from_measurements(measurements, spec.alpha)]
-    for attributes in attribute_sets(schema):
-        raw = scene(attributes, [])
-        data["unknown"][" × ".join(raw.attribute_names)] = (
-            counts.people - counts.weightless - int(raw.groups.people.sum())
-        )
-        findings += setting.about_the_groups(raw)
-        if schema.label:
-            shares, uneven = label_shares(raw)
-            data["labelled"].append(shares)
-            findings += [*uneven, *setting.criteria_conflict(raw, checks)]
-    for attribute in schema.protected:
-        tied: set[str] = set()
-        for context in crossings([attribute], context_sets(schema)):
-            if tied.isdisjoint(part.column for part in context):
-                found = list(setting.context_tracks_attribute(scene([attribute], context)))
-                tied.update(name for note in found for name in note["context"])
-                findings += found
-    findings += [*about_references(lacking, counts), *counts.meanings.findings, *setting.about_the_spec(spec)]
-    findings += setting.about_the_limits(spec)
-    distinct = {note["message"]: note for note in findings}.values()
+    counts, limits, schema = counted.counts, counted.limits, spec.context_schema
+    start, planned, scenes = _counting_share(spec), plan(spec, counts, limits), _raw_scenes(spec, counted)
+    measurements = take(spec, counts, limits, planned, lambda share: progress(start + share * (0.99 - start)))
+    limit_checks(spec, measurements, limits)
+    excluded = describe_excluded(schema, counted.selection.excluded, counts.meanings)
+    grounds = _grounds(counted, scenes, excluded)
+    unswept = spec.model_copy(update={"sweep": None})
+
+    @cache
+    def repeated(place: int, times: float) -> Json:
+        progress(0.99)
+        return take(unswept, counts.repeated(times), limits, [planned[place]])[0]
+
+    checks = run_checks(spec, measurements, grounds, by_repeating(repeated))
+    for measurement in measurements:
+        measurement.pop(IN_EACH_STRATUM, None)
+    data: Json = {
+        "rows": counts.rows,
+        "people": counts.people,
+        "missing": counts.meanings.missing,
+        "unknown": {" × ".join(names): out.unknown for names, out in grounds.left_out.items()},
+        "unknown_rates": left_out.unknown_rates(scenes),
+        "excluded": excluded,
+        "duplicates": counted.selection.duplicates,
+        "resolved": counts.meanings.resolved,
+        "labelled": [label_shares(scene)[0] for scene in scenes if schema.label],
+        "accuracy": accuracy(counts, spec),
+    }
+    noted = [*counted.selection.findings, *left_out.about_exclusions(excluded, spec.alpha)]
+    noted += [doubt.finding() for doubt in grounds.doubts]
     return {
         "data": data,
         "measurements": measurements,
         "checks": checks,
-        "findings": sorted(distinct, key=lambda note: note["severity"] != "warning"),
-        "exploration": explore(spec, counts, counted.limits),
+        "findings": gather_findings(Scene(spec, counts, [], [], limits), scenes, measurements, checks, noted),
+        "exploration": explore(spec, counts, limits),
     }
 
 
-def _measure(spec: Spec, counted: Counted, progress: Progress) -> list[Json]:
-    """Scene by scene, so that metrics share their work and only one scene's arrays are held at a time."""
-    planned = [(slot, *positive) for slot in slots(spec) for positive in _positives(slot, spec, counted.counts)]
-    if len(planned) > counted.limits.max_measurements:
-        raise counted.limits.exceeded(
-            "max_measurements", "The classes make too many measurements", "List fewer metrics."
-        )
-    by_scene: dict[object, list[int]] = {}
-    for place, (slot, _, _) in enumerate(planned):
-        by_scene.setdefault(slot.columns, []).append(place)
-    _limit_figures(spec, counted, [[planned[place][0] for place in places] for places in by_scene.values()])
-    taken: dict[int, Json] = {}
-    for places in by_scene.values():
-        first = planned[places[0]][0]
-        scene = Scene(spec, counted.counts, first.attributes, first.context, counted.limits)
-        for place in places:
-            slot, positive, of_class = planned[place]
-            job = Job(
-                slot.name,
-                slot.metric,
-                slot.options,
-                scene,
-                positive,
-                lambda f: progress((len(taken) + f) / len(planned)),
-            )
-            identity = {"metric": slot.name, "attributes": scene.attribute_names, "context": scene.context_names}
-            taken[place] = identity | of_class | slot.metric.measure(job)
-            job.progress(0)
-    return [taken[place] for place in range(len(planned))]
+def _raw_scenes(spec: Spec, counted: Counted) -> list[Scene]:
+    sets = attribute_sets(spec.context_schema)
+    return [Scene(spec, counted.counts, attributes, [], counted.limits) for attributes in sets]
 
 
-def _positives(slot: Slot, spec: Spec, counts: Counts) -> Iterator[tuple[int, Json]]:
-    """The outcome code that is positive in each of a slot's measurements, and what the measurement says of it."""
-    if not spec.context_schema.has_classes:
-        yield POSITIVE, {}
-    elif slot.metric.per_class and counts.meanings.classes:
-        yield from ((code, {"class": name}) for code, name in enumerate(counts.meanings.classes, 1))
-    else:
-        yield POSITIVE, {"class": None}
-
-
-def _limit_figures(spec: Spec, counted: Counted, scenes: list[list[Slot]]) -> None:
-    """Estimates the result's size, so that too large a one is refused before it is computed."""
-    counts, figures = counted.counts, 0
-    for same in scenes:
-        groups = len(counts.table(dimension_fields(same[0].attributes, ())))
-        strata = math.prod(len(counts.meanings.codings[category(part)].names) for part in same[0].context)
-        cells = min(groups * min(strata, LISTED_STRATA), counts.rows) if same[0].context else 0
-        lines = groups + (groups * (groups - 1) // 2 if groups <= MOST_GROUPS_WITH_ALL_PAIRS else groups)
-        for slot in same:
-            thresholds = spec.sweep.size if spec.sweep and slot.metric.sweeps else 0
-            listed = cells + lines if spec.context_schema.has_decision or not thresholds else groups
-            figures += int(listed) * FIGURES_IN_A_GROUP + 3 * (lines + 1) * thresholds
-    if figures > counted.limits.max_result_figures:
-        advice = "List fewer metrics, groups or contexts, or lower `sweep.size`."
-        raise counted.limits.exceeded("max_result_figures", f"The result would hold about {figures:,} numbers", advice)
+def _grounds(counted: Counted, scenes: list[Scene], excluded: list[Json]) -> Grounds:
+    doubts = [*counted.doubts, *answers.doubts(scenes)]
+    doubts += [doubt for scene in scenes for doubt in left_out.doubts(scene)]
+    return Grounds(doubts, {tuple(scene.attribute_names): left_out.left_out(scene, excluded) for scene in scenes})

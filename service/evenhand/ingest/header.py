@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from evenhand.cells.text import NOT_AVAILABLE, name_key
+from evenhand.cells.text import name_key
+from evenhand.cells.words import NO_VALUE
 from evenhand.errors import ProblemError
 from evenhand.ingest.problems import no_rows
 from evenhand.schemas.batch import ReadOptions, split_record
@@ -88,7 +89,7 @@ def _is_title(rows: Sequence[Row], place: int, later: list[int]) -> bool:
     fewer = bool(title[0]) and len(_filled(title)) < len(_filled(words))
     set_off = later[0] > place + 1 and later[1] == later[0] + 1
     numbers = set.intersection(*map(_numbers, data))
-    named = any(any(map(str.isalpha, key := name_key(words[at] or ""))) and key not in NOT_AVAILABLE for at in numbers)
+    named = any(any(map(str.isalpha, key := name_key(words[at] or ""))) and key not in NO_VALUE.keys for at in numbers)
     return named and (len(title) != len(words) or fewer or set_off)
 
 

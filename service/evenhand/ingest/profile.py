@@ -5,7 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenhand.cells.notation import DecimalMark, plain_numbers
-from evenhand.cells.text import FALSE_WORDS, NOT_AVAILABLE, TRUE_WORDS, among, as_text, flags, fold, spell, trim
+from evenhand.cells.text import FALSE_WORDS, TRUE_WORDS, among, as_text, flags, fold, spell, trim
+from evenhand.cells.words import NO_VALUE
 from evenhand.ingest.dates import Dates
 from evenhand.ingest.decimals import Marks, mark_of_column
 from evenhand.schemas.batch import Column, ColumnType, ReadOptions
@@ -64,7 +65,7 @@ class Profile:
             self.numbers += int(times.sum())
             self.dates.see(texts)
             return
-        if (absent := flags(among(pc.ascii_lower(texts), NOT_AVAILABLE))).any():
+        if (absent := flags(among(pc.ascii_lower(texts), NO_VALUE.keys))).any():
             self.not_available += int(times[absent].sum())
             texts, times = texts.filter(~absent), times[~absent]
         is_number = self._numbers_among(texts)
@@ -125,7 +126,7 @@ class Profile:
             values = pc.unique(fold(spell(plain_numbers(values, decimal) if decimal in (".", ",") else values)))
         kind = self._type(values)
         if kind != "text" and self._counting:
-            values = values.filter(pc.invert(among(values, NOT_AVAILABLE)))
+            values = values.filter(pc.invert(among(values, NO_VALUE.keys)))
         return Column(
             name=self.name,
             type=kind,
@@ -141,7 +142,7 @@ class Profile:
             return "other"
         if not self.numbers + self.words:
             return "text" if self.not_available else "empty"
-        if self._counting and flags(among(values, TRUE_WORDS + FALSE_WORDS + NOT_AVAILABLE)).all():
+        if self._counting and flags(among(values, TRUE_WORDS + FALSE_WORDS + NO_VALUE.keys)).all():
             return "boolean"
         if self.words:
             return "time" if self.dates.all_read else "text"

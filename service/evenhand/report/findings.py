@@ -10,12 +10,21 @@ from evenhand.report.words import capital, field_name, lowered, requoted
 MOST_UNFOLDED = 2
 # In the order shown: what may make the figures wrong, and then what they may hide.
 KINDS = {
-    "limit_ineffective": "A limit that any model meets",
+    "limit_ineffective": "A limit that tests nothing",
     "no_data": "No data",
     "partly_erased": "Erased data",
     "no_positive_value": "No positive value",
     "near_miss_value": "Values that may be misread",
-    "possibly_missing": "Values that may mean missing",
+    "undecided_values": "Values that may mean undecided",
+    "several_negative_values": "Values taken as negative",
+    "one_outcome": "One decision for everyone",
+    "decisions_missing": "Unevenly missing decisions",
+    "mixed_versions": "A version that fails alone",
+    "several_versions": "Several versions",
+    "threshold_unused": "An unused threshold",
+    "exclusion_uneven": "Uneven exclusion",
+    "excused_group_is_worse": "People left out fare worse",
+    "possibly_unknown_group": "A group that may mean unknown",
     "reference_absent": "No reference group",
     "many_unknown": "People of unknown group",
     "missing_time": "Rows with no time",
@@ -28,6 +37,8 @@ KINDS = {
     "equal_features_unequal_scores": "Alike people, different scores",
     "small_group": "Small groups",
     "low_coverage": "Few people compared",
+    "stratum_beyond_limit": "A stratum beyond the limit",
+    "group_beyond_limit": "A group over the limit",
     "simpson_reversal": "A gap that turns round",
     "context_reveals_disparity": "A gap that the total hides",
     "strata_disagree": "An uneven gap",
@@ -35,6 +46,8 @@ KINDS = {
     "context_explains_disparity": "A gap that narrows",
     "spellings_merged": "Merged spellings",
     "duplicate_ids": "Repeated ids",
+    "repeated_batch": "A repeated batch",
+    "rows_excluded": "Excluded rows",
     "zero_weight": "Weights of 0",
 }
 
@@ -75,6 +88,6 @@ def _message(audited: Audited, note: Json) -> str:
     for key in audited.requests if note["code"] == "criteria_conflict" else [note["metric"]]:
         if key in audited.requests:
             title = lowered(audited.title(key)).replace("\\", r"\\")
-            message = re.sub(rf"(?<!\S){re.escape(key)}(?= (?:by |within |rests |lets |\())", title, message, count=1)
+            message = re.sub(rf"(?<!\S){re.escape(key)}(?= (?:by |within |rests |cannot |\())", title, message, count=1)
     message = re.sub(r"^(The rule on the )(\w+)(?= of )", lambda found: found[1] + field_name(found[2]), message)
     return requoted(capital(message) if note["message"].startswith(f"{note['metric']} ") else message)

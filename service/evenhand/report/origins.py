@@ -22,7 +22,7 @@ class Origin(NamedTuple):
 
 def origin_of(audited: Audited, check: Json) -> str:
     """Nothing where no listed group or pair gives the value."""
-    if check["value"] is None:
+    if check["value"] is None or check.get("stratum"):
         return ""
     origins = list(_origins(audited, check))
     own = [origin for origin in origins if abs(origin.value - check["value"]) <= SAME_FIGURE]
@@ -31,7 +31,7 @@ def origin_of(audited: Audited, check: Json) -> str:
     giver, surest = (max(among, key=lambda origin: origin.sureness) for among in (own, origins))
     where = "on average within the context, " if check["context"] else ""
     # A tiny group often has the most extreme figure, while a large one is the reason that the check fails.
-    if check["outcome"] == "fail" and check["evidence"] == "interval" and surest.sureness > giver.sureness:
+    if check["outcome"] == "fail" and check["evidence"] != "point" and surest.sureness > giver.sureness:
         return f"That figure comes from {giver.who}, but the surest evidence is that {where}{surest.clause}."
     return capital(f"{where}{giver.clause}.")
 

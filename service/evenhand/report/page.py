@@ -14,6 +14,7 @@ from evenhand.core.judging.policy import verdict
 from evenhand.core.sentences import listing, subject
 from evenhand.report import findings, meaning, new_york, panels, words
 from evenhand.report.audited import WORST_FIRST, Audited, basis, why_undefined
+from evenhand.report.left_out import left_out
 from evenhand.report.lines import Chart
 from evenhand.report.origins import origin_of
 from evenhand.report.particulars import particulars
@@ -36,6 +37,7 @@ def render_report(audit: Json, spec: Json) -> str:
         findings=findings.by_kind(audited),
         sections=sections(audited) if audited.result["data"]["people"] else [],
         favourable=favourable(audited),
+        left_out=list(left_out(audited)),
         unjustified=listing([words.crossed([name]) for name in contexts if not audited.is_justified([name])]),
         metric_rate=partial(metric_rate, audited),
         new_york=new_york.tables(audited),

@@ -20,7 +20,7 @@ Marks = Callable[[Json], dict[str, Mark]]
 
 def of_check(check: Json) -> Forest:
     limits = [check[end] for end in ("min", "max") if check[end] is not None]
-    interval = check["interval"] if check["evidence"] == "interval" else None
+    interval = None if check["evidence"] == "point" else check["interval"]
     return Forest([Block("", [Mark("", check["value"], interval, limits=limits)])], None)
 
 

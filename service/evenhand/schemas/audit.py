@@ -147,9 +147,21 @@ class Model(Output):
 
 
 class Mismatch(Output):
-    code: Literal["result_changed", "spec_changed", "batch_erased", "batch_missing", "batch_changed", "figures_differ"]
+    code: Literal[
+        "result_changed",
+        "spec_changed",
+        "batch_erased",
+        "batch_missing",
+        "batch_changed",
+        "figures_differ",
+        "corrected_since",
+    ]
     detail: str
     batch_id: str | None = None
+    audited_verdict: Verdict | None = Field(default=None, description="With `corrected_since`, the stored verdict.")
+    current_verdict: Verdict | None = Field(
+        default=None, description="With `corrected_since`, today's. It is null if the audit would be refused."
+    )
 
 
 class Verification(Output):

@@ -10,12 +10,19 @@ from evenhand.schemas.base import ColumnName, Input, Name, Prose, TimeZone, Valu
 Values = Annotated[list[Value], Field(min_length=1, max_length=10_000)]
 Combination = Annotated[list[ColumnName], Field(min_length=2, max_length=20)]
 Bound = Annotated[float, Field(ge=-1e100, le=1e100)]
+Spellings = Annotated[list[Value], Field(max_length=100)]
+OwnMissing = Annotated[Spellings | None, Field(description="Spellings of a missing value in this column alone.")]
 
 
 class Outcome(Input):
     column: ColumnName
     positive: Values | None = Field(default=None, description="Not needed for 0, 1, true, false, yes and no.")
     negative: Values | None = Field(default=None, description="If given, any other value is an error.")
+    blank: Literal["negative", "missing"] | None = Field(
+        default=None,
+        description="What an empty cell means. It is missing, but must be said where no value is negative.",
+    )
+    missing: OwnMissing = None
     case_sensitive: bool = False
 
     @model_validator(mode="after")
@@ -38,8 +45,10 @@ class Label(Outcome):
 
     @model_validator(mode="after")
     def _continuous_has_no_classes(self) -> Self:
-        if self.continuous and self.positive:
-            raise ValueError("a continuous label is cut at the score's thresholds, so it takes no `positive`")
+        if self.continuous and (self.positive or self.blank == "negative"):
+            raise ValueError(
+                "a continuous label is cut at the score's thresholds, so it takes no `positive` or `blank`"
+            )
         return self
 
 
@@ -49,6 +58,7 @@ class Score(Input):
     threshold: float | Literal["median"] | None = Field(
         default=None, description="A score at or above a number is positive, as is one strictly above the median."
     )
+    missing: OwnMissing = None
 
     @model_validator(mode="after")
     def _threshold_in_range(self) -> Self:
@@ -93,15 +103,28 @@ class Dimension(Input):
 class Protected(Dimension):
     reference: Value | None = Field(default=None, description="The group that others are compared with.")
     role: Literal["sex", "race_ethnicity"] | None = Field(default=None, description="How a preset finds this column.")
+    unknown: Spellings | None = Field(
+        default=None, description="Values that name no group. By default, words such as Unknown and Prefer not to say."
+    )
+    missing: OwnMissing = None
 
 
 class Context(Dimension):
     justification: Prose | None = Field(default=None, description="Why a gap that this explains is legitimate.")
     legal_basis: Prose | None = None
+    missing: OwnMissing = None
 
     @property
     def justified(self) -> bool:
         return bool(self.justification and self.justification.strip())
+
+
+class Exclusion(Input):
+    """Rows that are left out before anything else. The result says how many of each group they held."""
+
+    column: ColumnName
+    values: Values = Field(description='"" stands for an empty cell.')
+    reason: Annotated[Prose, Field(pattern=r"\S")]
 
 
 class ContextSchema(Input):
@@ -119,12 +142,13 @@ class ContextSchema(Input):
     id: ColumnName | None = Field(default=None, description="Names one prediction, so that labels can join it later.")
     time: ColumnName | None = Field(default=None, description="When each prediction was made, for windows.")
     time_zone: TimeZone = Field(default="UTC", description="Of times that have no offset.")
-    missing: list[Value] = Field(default=[], max_length=100, description="More spellings of a missing value.")
+    missing: Spellings = Field(default=[], description="More spellings of a missing value, in every column.")
+    exclude: list[Exclusion] = Field(default=[], max_length=100)
 
     @model_validator(mode="after")
-    def _has_a_prediction(self) -> Self:
-        if not self.decision and not self.score:
-            raise ValueError("give a `decision` or a `score`")
+    def _has_an_outcome(self) -> Self:
+        if not (self.decision or self.score or self.label):
+            raise ValueError("give a `decision`, a `score` or a `label`")
         if self.has_continuous_label and not self.score:
             raise ValueError("a continuous label is on the score's scale, so it needs a `score`")
         return self
@@ -134,7 +158,18 @@ class ContextSchema(Input):
         outcomes = [outcome for outcome in (self.decision, self.label) if outcome]
         if self.has_classes and (any(outcome.positive for outcome in outcomes) or self.has_continuous_label):
             raise ValueError("with `classes`, each class is positive in turn: leave out `positive` and `continuous`")
+        if self.has_classes and any(outcome.blank == "negative" for outcome in outcomes):
+            raise ValueError("with `classes`, no value is negative: leave out `blank`")
         return self
+
+    def missing_in(self, column: str) -> list[Value]:
+        """The schema's spellings of a missing value, and the column's own."""
+        parts = (self.decision, self.score, self.label, *self.protected, *self.contexts)
+        own = [value for part in parts if part and part.column == column for value in part.missing or []]
+        codes = [
+            value for part in self.protected if part.column == column and part.bins for value in part.unknown or []
+        ]
+        return [*self.missing, *own, *codes]
 
     @property
     def has_classes(self) -> bool:

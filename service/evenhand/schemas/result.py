@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evenhand.schemas.base import Output
+from evenhand.schemas.base import Output, Value
+from evenhand.schemas.spec import Evidence
 
 Interval = Annotated[
     list[float | None], Field(min_length=2, max_length=2, description="[low, high]; an unbounded end is null.")
@@ -182,8 +183,9 @@ class Check(Output):
     attributes: list[str]
     context: list[str]
     class_: str | None = Field(default=None, alias="class")
+    stratum: list[str | None] | None = Field(default=None, description="With `each_stratum`, the one that is judged.")
     field: str
-    evidence: Literal["interval", "point"]
+    evidence: Evidence
     value: float | None
     interval: Interval | None
     min: float | None
@@ -259,11 +261,34 @@ class Accuracy(Output):
     interval: Interval | None
 
 
+class UnknownRate(Output):
+    n: int = Field(description="Those who have a decision.")
+    value: float | None = Field(description="The share who got the favourable one.")
+    interval: Interval | None
+
+
+class ExcludedGroup(Output):
+    attribute: str
+    group: str
+    people: int
+    of: int = Field(description="The group's people before any exclusion.")
+
+
+class Excluded(Output):
+    column: str
+    values: list[Value]
+    reason: str
+    people: int
+    groups: list[ExcludedGroup]
+
+
 class DataSummary(Output):
     rows: int
     people: int
     missing: dict[str, int] = Field(description="People with no value, by column.")
     unknown: dict[str, int] = Field(description="People in no group, by protected column and intersection.")
+    unknown_rates: dict[str, UnknownRate] = Field(default={}, description="How those people fared.")
+    excluded: list[Excluded] = Field(default=[], description="Who `exclude` left out. They are in no other figure.")
     labelled: list[Labelled] = Field(description="The share of each group that has a label.")
     accuracy: Accuracy | None = Field(description="Over everyone with a decision and a label.")
     duplicates: int

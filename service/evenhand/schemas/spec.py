@@ -10,6 +10,7 @@ from evenhand.schemas.context import ContextSchema, Dimension
 # The options of metrics that name columns: one, a list, or a mapping's values.
 COLUMN_OPTIONS = ("rivals", "responded", "perturbed", "columns", "attributions")
 MOST_METRICS = 200
+Evidence = Literal["interval", "significant", "point"]
 
 
 class MetricRequest(Input):
@@ -73,7 +74,12 @@ class Rule(Input):
     field: Name = Field(default="value", description="`value`, `fair_rate` or a form's name.")
     min: float | None = None
     max: float | None = None
-    evidence: Literal["interval", "point"] = "interval"
+    evidence: Evidence = Field(
+        default="interval",
+        description="What a fail needs: the whole interval beyond the limit, the value beyond it and a significant "
+        "gap, or the value alone.",
+    )
+    each_stratum: bool = Field(default=False, description="One check for each stratum of the context.")
     min_coverage: float = Field(default=0.5, ge=0, le=1)
 
     @model_validator(mode="after")
@@ -82,6 +88,8 @@ class Rule(Input):
             raise ValueError("a rule needs `min` or `max`")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("`min` is above `max`, so nothing could pass")
+        if self.each_stratum and not self.context:
+            raise ValueError("`each_stratum` needs a `context`")
         return self
 
 
@@ -123,7 +131,7 @@ class Spec(Input):
         """Every column that the spec names."""
         schema, explore = self.context_schema, self.explore or Explore()
         searched = explore.subgroups.columns if explore.subgroups else []
-        parts = [schema.decision, schema.score, schema.label, *schema.protected, *schema.contexts]
+        parts = [schema.decision, schema.score, schema.label, *schema.protected, *schema.contexts, *schema.exclude]
         named = [part.column for part in (*parts, *explore.contexts, *searched) if part]
         named += [name for name in (schema.count, schema.weight, schema.id, schema.time, *schema.features) if name]
         named += [name for metric in self.metrics or [] for name in metric.columns()]

@@ -33,6 +33,8 @@ class Counts:
     weightless: int
     # In a window, a group that a spec names may be absent.
     windowed: bool = False
+    # Counts that are only supposed need not be whole, so nobody in them can be shuffled.
+    real: bool = True
     _remembered: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -40,6 +42,21 @@ class Counts:
         if key not in self._remembered:
             self._remembered[key] = make()
         return self._remembered[key]  # type: ignore[no-any-return]
+
+    def repeated(self, times: float) -> "Counts":
+        """As if each row stood for so many times its people."""
+
+        def scaled(table: Table, has_sums: bool) -> Table:
+            columns = {f: c * times if has_sums and not is_key(c) else c for f, c in table.columns.items()}
+            return Table(columns, table.tally * times)
+
+        return dataclasses.replace(
+            self,
+            tables=[scaled(table, True) for table in self.tables],
+            kept_rows=scaled(self.kept_rows, False),
+            real=False,
+            _remembered={},
+        )
 
     def table(self, need: Need) -> Table:
         covering = [table for table in self.tables if all(field in table.columns for field in need)]

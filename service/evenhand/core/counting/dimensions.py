@@ -1,22 +1,30 @@
 """Columns that sort people into groups or strata: by value or by bin, and then merged."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from evenhand.cells.text import spell
-from evenhand.core.arrays import Floats, Ints, Json
-from evenhand.core.counting.numbers import read_numbers
+from evenhand.cells.text import among, flags, fold, spell, spell_listed
+from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, UNKNOWN
+from evenhand.core.arrays import Flags, Floats, Ints, Json
+from evenhand.core.counting.misreadings import Extremes, missing_among_codes, mistyped, totals
+from evenhand.core.counting.numbers import parse_numbers, read_numbers
 from evenhand.core.counting.pieces import Piece
 from evenhand.core.counting.vocabulary import Values, Vocabulary, gather, known_spellings, without_not_available
-from evenhand.core.sentences import finding, listing
+from evenhand.core.doubts import Doubt
+from evenhand.core.sentences import finding, listing, people
 from evenhand.core.tables import total_by
 from evenhand.errors import ProblemError, quote
 from evenhand.schemas.base import Value
-from evenhand.schemas.context import ContextSchema, Dimension, Quantiles
+from evenhand.schemas.context import Context, ContextSchema, Dimension, Protected, Quantiles
+
+# A column with more values than this is not searched for totals and slips, which would take long.
+MOST_VALUES_DOUBTED = 10_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class Coding:
     people: Floats
     find: Callable[[Value], int | None]
     findings: list[Json]
+    doubts: list[Doubt]
 
     @property
     def missing(self) -> int:
@@ -48,20 +57,29 @@ class DimensionCoder:
     ) -> None:
         self.dimension, self.schema, self.edges = dimension, schema, edges
         self.most, self.too_many = most, too_many
-        self.vocabulary = Vocabulary()
+        self.vocabulary, self.extremes = Vocabulary(), Extremes()
         if dimension.bins is not None:
             self.vocabulary.texts = pa.array(_bin_names(dimension, edges), pa.string())
             self.vocabulary.people = np.zeros(len(self.vocabulary.texts) + 1)
 
-    def encode(self, piece: Piece, counts: Floats | None) -> Ints:
+    def afresh(self) -> Self:
+        """A coder with the same bins, for other rows."""
+        return type(self)(self.dimension, self.schema, self.edges, sys.maxsize, self.too_many)
+
+    def encode(self, piece: Piece, counts: Floats | None, lenient: bool = False) -> Ints:
+        """If `lenient`, a word among numbers is missing, and no error."""
+        column = self.dimension.column
+        if self.dimension.bins is not None and lenient:
+            return self._encode_bins(parse_numbers(piece.cells[column], self.schema.missing_in(column))[0], counts)
         if self.dimension.bins is not None:
-            return self._encode_bins(read_numbers(piece, self.dimension.column, self.schema), counts)
+            return self._encode_bins(read_numbers(piece, column, self.schema), counts)
         codes = self.vocabulary.encode(piece.cells[self.dimension.column], counts)
         if len(self.vocabulary.texts) > self.most:
             self.settle()  # Stops at a column of ids before it fills the memory.
         return codes
 
     def _encode_bins(self, numbers: Floats, counts: Floats | None) -> Ints:
+        self.extremes.see(numbers, counts)
         typed_in = isinstance(self.dimension.bins, list)
         edges = np.array(self.edges).astype(numbers.dtype if typed_in else float)
         if self.dimension.bins == "mean":
@@ -73,14 +91,16 @@ class DimensionCoder:
         return codes
 
     def settle(self) -> Coding:
-        texts, people = self.vocabulary.texts, self.vocabulary.people
-        binned = self.dimension.bins is not None
-        spellings = texts if binned else without_not_available(known_spellings(texts, self.schema.missing))
-        values = gather(spellings, people[1:], self.dimension.case_sensitive)
+        texts, tally = self.vocabulary.texts, self.vocabulary.people
+        binned, missing = self.dimension.bins is not None, self.schema.missing_in(self.dimension.column)
+        spellings = texts if binned else without_not_available(known_spellings(texts, missing))
+        values = gather(spellings, tally[1:], self.dimension.case_sensitive)
         names, merged = _merge(values, self.dimension)
+        if isinstance(self.dimension, Protected):
+            merged = np.where(_unknown(values, names, merged, self.dimension), -1, merged)
         of_text = np.append(merged, -1)[values.of_text]
         # Bins keep their own order, and an empty one is no group.
-        in_order = of_text[people[1:] > 0] if binned else np.sort(of_text)
+        in_order = of_text[tally[1:] > 0] if binned else np.sort(of_text)
         distinct, first = np.unique(in_order[in_order >= 0], return_index=True)
         kept = distinct[np.argsort(first)]
         if len(kept) > self.most:
@@ -93,9 +113,58 @@ class DimensionCoder:
             place = _find_merged(value, values, merged, self.dimension)
             return None if final[place] == len(kept) else int(final[place])
 
-        tallies = total_by(of_provisional, people, len(kept) + 1)
-        findings = _findings(values, self.dimension) + _collapsed(self.dimension, people[1:])
-        return Coding(names.take(kept), of_provisional, tallies, find, findings)
+        tallies, names = total_by(of_provisional, tally, len(kept) + 1), names.take(kept)
+        findings = _findings(values, self.dimension) + _collapsed(self.dimension, tally[1:])
+        doubts = list(self._doubts(values, merged, names, tallies)) if len(texts) <= MOST_VALUES_DOUBTED else []
+        return Coding(names, of_provisional, tallies, find, findings, doubts)
+
+    def _doubts(self, values: Values, merged: Ints, names: pa.Array, tallies: Floats) -> Iterator[Doubt]:
+        dimension, column = self.dimension, self.dimension.column
+        yield from _slips_in_merge(values, merged, self.vocabulary.people, dimension)
+        if not isinstance(dimension, Protected | Context):
+            return
+        unknown = dimension.unknown if isinstance(dimension, Protected) else None
+        if dimension.bins is not None:
+            if [] not in (unknown, dimension.missing):
+                yield from self.extremes.doubts(column, "unknown" if isinstance(dimension, Protected) else "missing")
+            return
+        tally = dict(zip(names.to_pylist(), tallies.tolist(), strict=False))
+        yield from totals(column, tally, tallies[-1], bool(self.schema.count))
+        if isinstance(dimension, Protected):
+            yield from missing_among_codes(column, self._dropped_by_the_schema(dimension), values.names.to_pylist())
+            yield from _possibly_unknown(column, names, tallies) if unknown is None else ()
+
+    def _dropped_by_the_schema(self, dimension: Protected) -> dict[str, float]:
+        keys, own = fold(spell(self.vocabulary.texts)), [*(dimension.missing or []), *(dimension.unknown or [])]
+        by_schema, by_column = (flags(among(keys, fold(spell_listed(side)))) for side in (self.schema.missing, own))
+        return self.vocabulary.tally(keys, by_schema & ~by_column)
+
+
+def _unknown(values: Values, names: pa.Array, merged: Ints, dimension: Protected) -> Flags:
+    """Which values name no group. One that `merge` puts in a group is taken at its new name."""
+    if dimension.unknown is None:
+        return np.asarray(UNKNOWN.match(names)[merged])
+    listed = fold(spell_listed(dimension.unknown), dimension.case_sensitive)
+    by_new_name = flags(among(fold(names, dimension.case_sensitive), listed))[merged]
+    return np.asarray(by_new_name | np.isin(np.arange(len(merged)), values.find(dimension.unknown)))
+
+
+def _possibly_unknown(column: str, names: pa.Array, tallies: Floats) -> Iterator[Doubt]:
+    """NA may be Native American, and None a religion."""
+    odd = np.flatnonzero(NO_VALUE.match(names) | NO_OUTCOME.match(names) | MAYBE_UNKNOWN.match(names))
+    if len(odd):
+        found = listing([f"{quote(names[at].as_py())} ({people(tallies[at])})" for at in odd])
+        fact = f"in column {quote(column)}, {found} {'counts as a group' if len(odd) == 1 else 'count as groups'}"
+        remedy = "List a value under the column's `unknown` if it means that the group is not known."
+        yield Doubt("possibly_unknown_group", "nothing", fact, remedy, attributes=[column])
+
+
+def _slips_in_merge(values: Values, merged: Ints, tally: Floats, dimension: Dimension) -> Iterator[Doubt]:
+    listed = [value for joined in dimension.merge.values() for value in joined]
+    if absent := [str(value) for value, at in zip(listed, values.find(listed), strict=True) if at < 0]:
+        sizes = total_by(values.of_text + 1, tally[1:], len(merged) + 1)[1:]
+        unlisted = {values.names[at].as_py(): sizes[at] for at in np.flatnonzero(merged < len(merged))}
+        yield from mistyped(dimension.column, "merge", absent, unlisted, tally.sum())
 
 
 def _bin_names(dimension: Dimension, edges: Sequence[float]) -> list[str]:
@@ -138,8 +207,8 @@ def _findings(values: Values, dimension: Dimension) -> list[Json]:
     return [finding("spellings_merged", message, "info")]
 
 
-def _collapsed(dimension: Dimension, people: Floats) -> list[Json]:
-    filled = int(np.count_nonzero(people))
+def _collapsed(dimension: Dimension, tally: Floats) -> list[Json]:
+    filled = int(np.count_nonzero(tally))
     if not isinstance(dimension.bins, Quantiles) or not 0 < filled < dimension.bins.quantiles:
         return []
     message = (

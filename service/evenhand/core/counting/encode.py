@@ -18,6 +18,7 @@ from evenhand.core.counting.fields import Category, Derived, Feature, Field, Out
 from evenhand.core.counting.numbers import read_counts, read_numbers, read_scale, read_weights
 from evenhand.core.counting.outcomes import MISSING, OutcomeCoder, settle_classes
 from evenhand.core.counting.pieces import Piece, Reader
+from evenhand.core.doubts import Doubt
 from evenhand.errors import quote
 from evenhand.limits import Limits
 from evenhand.schemas.context import ContextSchema, Decision, Dimension, Protected, Quantiles
@@ -37,6 +38,10 @@ class Meanings:
     resolved: dict[str, list[float]]
     median_score: float
     findings: list[Json]
+    doubts: list[Doubt]
+    coders: dict[Field, DimensionCoder]
+    # For each decision or label, its values as they are matched.
+    outcome_values: dict[Field, frozenset[str]]
 
 
 class Encoder:
@@ -104,8 +109,21 @@ class Encoder:
             final_codes[field] = meaning.of_provisional
             missing[coder.column] = int(coder.vocabulary.people[meaning.of_provisional == MISSING].sum())
         notes = [note for coding in codings.values() for note in coding.findings]
-        notes += [note for meaning in meanings for note in meaning.findings]
-        return Meanings(codings, final_codes, classes, missing, self.resolved, self.median_score, notes)
+        doubts = [doubt for coding in codings.values() for doubt in coding.doubts]
+        doubts += [doubt for meaning in meanings for doubt in meaning.doubts]
+        values = {field: coder.values() for field, coder in self.outcomes.items()}
+        return Meanings(
+            codings,
+            final_codes,
+            classes,
+            missing,
+            self.resolved,
+            self.median_score,
+            notes,
+            doubts,
+            self.dimensions,
+            values,
+        )
 
 
 class EncodedPiece:

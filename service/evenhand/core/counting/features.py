@@ -26,7 +26,7 @@ def numeric_features(read: Reader, columns: Sequence[str], schema: ContextSchema
         for column in columns:
             if piece.notations[column].decimal == "ambiguous":
                 continue
-            numbers, wrong = parse_numbers(piece.cells[column], schema)
+            numbers, wrong = parse_numbers(piece.cells[column], schema.missing_in(column))
             words[column] += int(wrong.sum())
             if len(seen[column]) <= MOST_NUMBERS_IN_A_CATEGORY:
                 seen[column] = np.union1d(seen[column], numbers[~np.isnan(numbers)])[: MOST_NUMBERS_IN_A_CATEGORY + 1]

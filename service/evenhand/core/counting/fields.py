@@ -59,7 +59,7 @@ class Frame(Protocol):
 
 
 def category(dimension: Dimension) -> Category:
-    return Category(dimension.model_dump_json(include=set(Dimension.model_fields)), dimension)
+    return Category(dimension.model_dump_json(include={*Dimension.model_fields, "unknown"}), dimension)
 
 
 def decision_field(schema: ContextSchema) -> Field:

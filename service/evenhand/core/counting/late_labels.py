@@ -74,6 +74,11 @@ def read_late_labels(
         return None
     column = schema.label.column
     # The labels are checked here, where an error can still name their own batch and row.
+    # One that `exclude` lists is left out, so its prediction keeps the label that it had.
+    left_out = [value for part in schema.exclude if name_key(part.column) == name_key(column) for value in part.values]
+    schema = schema.model_copy(update={"missing": [*schema.missing, *left_out]})
+    assert schema.id
+    assert schema.label
     coder = OutcomeCoder(column, schema.label, schema, Limits())
     id_parts, label_parts = [], []
     for piece in read_pieces(with_exact_ids(sources, schema.id), [schema.id, column]):

@@ -6,7 +6,6 @@ import pyarrow.compute as pc
 
 from evenhand.cells.notation import UNIT, without_units
 from evenhand.cells.text import (
-    NOT_AVAILABLE,
     PLAIN_NUMBER,
     among,
     as_text,
@@ -17,10 +16,12 @@ from evenhand.cells.text import (
     spell_listed,
     trim,
 )
+from evenhand.cells.words import NO_VALUE, UNKNOWN
 from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.counting.pieces import Piece
 from evenhand.core.tables import MOST_PEOPLE
 from evenhand.errors import quote
+from evenhand.schemas.base import Value
 from evenhand.schemas.context import ContextSchema
 
 WEIGHT_RANGE = (1e-50, 1e50)
@@ -29,9 +30,9 @@ LARGEST_NUMBER = 1e100
 HUNDREDS = 5
 
 
-def parse_numbers(cells: pa.Array, schema: ContextSchema) -> tuple[Floats, Flags]:
+def parse_numbers(cells: pa.Array, listed_missing: list[Value]) -> tuple[Floats, Flags]:
     """The numbers, and which cells hold something else."""
-    missing = fold(spell_listed(schema.missing))
+    missing = fold(spell_listed(listed_missing))
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
     if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
@@ -57,8 +58,8 @@ def _parse_text(texts: pa.Array, missing: pa.Array) -> tuple[Floats, Flags]:
         bare = without_units(texts)
         is_number = flags(pc.match_substring_regex(bare, PLAIN_NUMBER)) & ~flags(among(fold(texts), missing))
         texts, wrong = pc.if_else(is_number, bare, texts), wrong & ~is_number
-    words = fold(spell(texts.filter(wrong)))
-    wrong[wrong] = ~flags(pc.or_(among(words, NOT_AVAILABLE), among(words, missing)))
+    words = spell(texts.filter(wrong))
+    wrong[wrong] = ~(NO_VALUE.match(words) | UNKNOWN.match(words) | flags(among(fold(words), missing)))
     return pc.if_else(is_number, texts, None).cast(pa.float64()).to_numpy(zero_copy_only=False), wrong
 
 
@@ -69,12 +70,13 @@ def read_numbers(piece: Piece, column: str, schema: ContextSchema) -> Floats:
         advice = "and the column does not show which mark is decimal. Upload it with `decimal=,` or `decimal=.`."
         if marked.any():
             raise piece.fault("ambiguous_number", column, marked, advice)
-    numbers, wrong = parse_numbers(cells, schema)
+    missing = schema.missing_in(column)
+    numbers, wrong = parse_numbers(cells, missing)
     if wrong.any():
         advice = "which is not a number. Correct it, or list it under `missing` if it stands for no value."
         raise piece.fault("not_a_number", column, wrong, advice)
     # A column with units has a mark, unless most of it is words.
-    if piece.notations[column].decimal or (schema.missing and is_text(cells.type)):
+    if piece.notations[column].decimal or (missing and is_text(cells.type)):
         _check_units(piece, column, schema, numbers)
     return numbers
 

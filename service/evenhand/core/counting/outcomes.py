@@ -1,42 +1,33 @@
 """Columns that hold a decision or a label. Final codes: 0 missing, 1 negative, 2 positive; or 1 + the class."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenhand.cells.text import (
-    FALSE_WORDS,
-    NOT_AVAILABLE,
-    PLAIN_NUMBER,
-    TRUE_WORDS,
-    among,
-    flags,
-    fold,
-    spell_listed,
-)
-from evenhand.core.arrays import Flags, Floats, Ints, Json
+from evenhand.cells.text import FALSE_WORDS, PLAIN_NUMBER, TRUE_WORDS, among, flags, fold, spell, spell_listed
+from evenhand.cells.words import NO_OUTCOME, NO_VALUE, UNDECIDED
+from evenhand.core.arrays import Flags, Floats, Ints
+from evenhand.core.counting.misreadings import Tally, is_slip, mistyped, totals
 from evenhand.core.counting.pieces import Piece
-from evenhand.core.counting.vocabulary import Vocabulary, gather, join_synonyms, known_spellings, without_not_available
-from evenhand.core.sentences import finding, people
+from evenhand.core.counting.vocabulary import Vocabulary, gather, join_synonyms, known_spellings
+from evenhand.core.doubts import A_HANDFUL, ENOUGH_PEOPLE, Doubt
+from evenhand.core.sentences import listing, people
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
 from evenhand.schemas.context import ContextSchema, Label, Outcome
 
 MISSING, NEGATIVE, POSITIVE = 0, 1, 2
 YES_OR_NO = TRUE_WORDS + FALSE_WORDS
-# Among fewer people, two columns can lack a common class by chance.
-ENOUGH_TO_SHARE_A_CLASS = 30
-SPREADSHEET_ERRORS = ("#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!")
 
 
 class Meaning(NamedTuple):
     of_provisional: Ints
-    findings: list[Json]
+    doubts: list[Doubt]
 
 
 def outcome_keys(spellings: pa.Array, outcome: Outcome) -> pa.Array:
@@ -51,6 +42,10 @@ class OutcomeCoder:
         self.positive = outcome_keys(spell_listed(outcome.positive or ["1"]), outcome)
         self.negative = outcome_keys(spell_listed(outcome.negative or ([] if outcome.positive else ["0"])), outcome)
 
+    @property
+    def role(self) -> Literal["decision", "label"]:
+        return "label" if isinstance(self.outcome, Label) else "decision"
+
     def encode(self, piece: Piece, counts: Floats | None) -> Ints:
         seen = len(self.vocabulary.texts)
         codes = self.vocabulary.encode(piece.cells[self.column], counts)
@@ -58,23 +53,26 @@ class OutcomeCoder:
             self._check(piece, codes)
         return codes
 
+    def _listed(self, keys: pa.Array) -> Flags:
+        return flags(pc.or_(among(keys, self.positive), among(keys, self.negative)))
+
     def _check(self, piece: Piece, codes: Ints) -> None:
-        spellings = known_spellings(self.vocabulary.texts, self.schema.missing)
+        spellings = self.spellings()
         keys = outcome_keys(spellings, self.outcome)
-        unlisted = flags(keys.is_valid()) & ~flags(pc.or_(among(keys, self.positive), among(keys, self.negative)))
+        unlisted = flags(keys.is_valid()) & ~self._listed(keys)
 
         def refuse(code: str, wrong: Flags, complaint: str) -> None:
             if wrong.any():
                 raise piece.fault(code, self.column, np.append(False, wrong)[codes], complaint)
 
         numbers = pc.if_else(pc.match_substring_regex(keys, PLAIN_NUMBER), keys, None).cast(pa.float64())
-        remedy = "Set `continuous` to true" if isinstance(self.outcome, Label) else "Declare the column as `score`"
+        remedy = "Set `continuous` to true" if self.role == "label" else "Declare the column as `score`"
         fractions = unlisted & flags(pc.not_equal(numbers, pc.floor(numbers)))
         refuse("score_as_decision", fractions, f"a fraction, which is no yes or no. {remedy}, with a `threshold`.")
-        if self._coded():
-            unlisted &= ~flags(among(fold(spellings), NOT_AVAILABLE))
-        if self.outcome.negative:
-            refuse("unknown_value", unlisted, "which is listed as neither positive nor negative. Add it to one.")
+        if self.outcome.negative and unlisted.any():
+            listed, first = [*(self.outcome.positive or []), *self.outcome.negative], spellings.filter(unlisted)[0]
+            near = "".join(f", or correct {quote(value)}" for value in listed if is_slip(str(value), first.as_py()))
+            refuse("unknown_value", unlisted, f"which is listed as neither positive nor negative. Add it to one{near}.")
         elif not self.outcome.positive and not self.schema.has_classes:
             advice = "which is not 0, 1, true, false, yes or no. List the values that count under `positive`."
             refuse("positive_not_found", unlisted, advice)
@@ -82,52 +80,90 @@ class OutcomeCoder:
             what = f"Column {quote(self.column)} has too many values for an outcome"
             raise self.limits.exceeded("max_groups", what, "If it is a score, declare it so.", column=self.column)
 
-    def _coded(self) -> bool:
-        """Whether the listed values are all numbers or yes and no, among which `NA` is missing."""
-        listed = fold(pa.concat_arrays([self.positive, self.negative]))
-        return bool(flags(pc.or_(among(listed, YES_OR_NO), pc.match_substring_regex(listed, PLAIN_NUMBER))).all())
-
     def spellings(self) -> pa.Array:
-        spellings = known_spellings(self.vocabulary.texts, self.schema.missing)
-        if self.schema.has_classes or not self._coded():
-            return without_not_available(spellings, YES_OR_NO)
-        return pc.if_else(among(fold(spellings), NOT_AVAILABLE), None, spellings)
+        """Each text's spelling, or null where it stands for no value."""
+        spellings = known_spellings(self.vocabulary.texts, self.schema.missing_in(self.outcome.column))
+        absent = NO_VALUE.match(spellings)
+        if not self.schema.has_classes:
+            absent |= NO_OUTCOME.match(spellings)
+            # Beside numbers or yes and no, None is how Python writes no value. Beside High and Low it may be a grade.
+            listed = fold(pa.concat_arrays([self.positive, self.negative]))
+            if flags(pc.or_(among(listed, YES_OR_NO), pc.match_substring_regex(listed, PLAIN_NUMBER))).all():
+                absent |= flags(pc.equal(fold(spellings), "none"))
+        return pc.if_else(absent & ~self._listed(outcome_keys(spellings, self.outcome)), None, spellings)
+
+    def values(self) -> frozenset[str]:
+        return frozenset(join_synonyms(fold(self.spellings())).drop_null().to_pylist())
 
     def settle(self) -> Meaning:
         spellings = self.spellings()
         keys = outcome_keys(spellings, self.outcome)
-        known, positive = flags(keys.is_valid()), flags(among(keys, self.positive))
-        codes = np.append(MISSING, np.select([positive, known], [POSITIVE, NEGATIVE], MISSING))
-        if not self.outcome.positive or self.outcome.negative:
-            return Meaning(codes, [])
-        negatives: dict[str, float] = {}
-        for at in np.flatnonzero(known & ~positive):
-            text = spellings[at].as_py()
-            negatives[text] = negatives.get(text, 0) + self.vocabulary.people[at + 1]
-        negatives = dict(sorted(negatives.items()))
-        notes = [note for text, count in negatives.items() if (note := self._doubt(text, count))]
-        if negatives and not positive.any():
-            notes.append(self._no_positive(list(negatives), pc.count_distinct(keys).as_py()))
-        return Meaning(codes, notes[:10])
+        known, positive = flags(keys.is_valid()), flags(pc.and_(keys.is_valid(), among(keys, self.positive)))
+        blank = NEGATIVE if self.outcome.blank == "negative" or self.negative.null_count else MISSING
+        blank = POSITIVE if self.positive.null_count else blank
+        is_blank = flags(spell(self.vocabulary.texts).is_null())
+        codes = np.append(blank, np.select([is_blank, positive, known], [blank, POSITIVE, NEGATIVE], MISSING))
+        doubts = list(self._blank_may_mean_no(codes))
+        if self.outcome.positive and not self.outcome.negative:
+            doubts += self._about_the_unlisted(spellings, keys, known & ~positive)
+        return Meaning(codes, [replace(doubt, column=self.column, reads=self.role) for doubt in doubts])
 
-    def _no_positive(self, found: list[str], distinct: int) -> Json:
-        listed = quote_some(self.outcome.positive or [])
-        message = f"Column {quote(self.column)} holds {quote_some(found)}, and nothing listed as positive ({listed})"
-        if distinct > 1:
-            advice = "Correct `positive`; or, if all of these are negative, list them under `negative`."
-            raise ProblemError("positive_not_found", f"{message}. {advice}", column=self.column)
-        return finding("no_positive_value", f"{message}, so everyone counts as negative.")
+    def _blank_may_mean_no(self, codes: Ints) -> Iterator[Doubt]:
+        texts, tally = self.vocabulary.texts, self.vocabulary.people
+        _, negatives, positives = np.bincount(codes, tally, minlength=3)
+        unexplained = flags(known_spellings(texts, self.schema.missing_in(self.outcome.column)).is_valid())
+        words = self.vocabulary.tally(spell(texts), unexplained & (codes[1:] == MISSING))
+        empty = (tally[0] + tally[1:][flags(spell(texts).is_null())].sum()) * (codes[0] == MISSING)
+        blanks = empty + sum(words.values())
+        # Of labels that are still arriving, the first few may all be positive.
+        fewest = ENOUGH_PEOPLE if self.role == "label" and self.schema.id else 1
+        enough = positives >= fewest and blanks >= 2 * A_HANDFUL and positives + blanks >= ENOUGH_PEOPLE
+        if enough and not negatives and self.outcome.blank != "missing":
+            means_no = (
+                f"list {quote_some(words)} under `negative`" if words else f'set `{self.role}.blank` to "negative"'
+            )
+            yield Doubt(
+                "ambiguous_blank",
+                "audit",
+                f"column {quote(self.column)} is positive for {people(positives)}, blank for {blanks:,.0f} and "
+                "negative for nobody",
+                f'If a blank means no, {means_no}. If it means not known, set `{self.role}.blank` to "missing".',
+            )
 
-    def _doubt(self, text: str, count: float) -> Json | None:
-        counted = f"In column {quote(self.column)}, {quote(text)} ({people(count)}) counts as negative"
-        if text.lower() in (*NOT_AVAILABLE, *SPREADSHEET_ERRORS):
-            return finding("possibly_missing", f"{counted}; list it under `missing` if it stands for no value.")
-        for positive in map(str, self.outcome.positive or []):
-            if _bare(text) == _bare(positive) and text.casefold() != positive.casefold():
-                return finding(
-                    "near_miss_value", f"{counted}, though only punctuation tells it from {quote(positive)}."
-                )
-        return None
+    def _about_the_unlisted(self, spellings: pa.Array, keys: pa.Array, unlisted: Flags) -> Iterator[Doubt]:
+        """Whatever is not listed as positive counts as negative."""
+        column, listed = quote(self.column), [str(value) for value in self.outcome.positive or []]
+        names = spellings.take(pc.index_in(keys, keys))
+        negatives = self.vocabulary.tally(names, unlisted)
+        occurs = flags(among(self.positive, keys))
+        if negatives and not occurs.any():
+            fact = f"column {column} holds {quote_some(sorted(negatives))}, and nothing listed as positive"
+            fact += f" ({quote_some(self.outcome.positive or [])})"
+            remedy = "Correct `positive`; or, if all of these are negative, list them under `negative`."
+            if len(negatives) > 1:
+                yield Doubt("positive_not_found", "audit", fact, remedy)
+            yield Doubt("no_positive_value", "nothing", f"{fact}, so everyone counts as negative")
+        absent = [value for value, found in zip(listed, occurs, strict=True) if not found]
+        yield from mistyped(self.column, "positive", absent, negatives, self.vocabulary.people.sum())
+        everyone = self.vocabulary.tally(names, flags(keys.is_valid()))
+        yield from totals(self.column, everyone, self.vocabulary.people[0], bool(self.schema.count))
+        remedy = "List what means no under `negative`, and leave other rows out with `exclude`."
+
+        def counted_as_negative(code: str, chosen: Tally, though: str) -> Iterator[Doubt]:
+            if chosen:
+                found = listing([f"{quote(text)} ({people(count)})" for text, count in chosen.items()], 20)
+                fact = f"in column {column}, {found} count{'s' * (len(chosen) == 1)} as negative{though}"
+                stops: Literal["verdict", "nothing"] = "verdict" if though else "nothing"
+                yield Doubt(code, stops, fact, remedy, people=sum(chosen.values()))
+
+        several = len(negatives) > 1
+        undecided = UNDECIDED.match(spellings) | (several & flags(pc.equal(fold(spellings), "none")))
+        if unsure := self.vocabulary.tally(names, unlisted & undecided):
+            yield from counted_as_negative("undecided_values", unsure, ", though nothing may have been decided")
+        slips = {text: count for text, count in negatives.items() if any(is_slip(text, value) for value in listed)}
+        if several:
+            yield from counted_as_negative("near_miss_value", slips, ", though nearly spelled as a positive value")
+            yield from counted_as_negative("several_negative_values", negatives, "")
 
 
 def settle_classes(coders: Sequence[OutcomeCoder]) -> tuple[list[str], list[Meaning]]:
@@ -146,7 +182,7 @@ def _require_shared_classes(coders: Sequence[OutcomeCoder], codes: list[Ints], n
     held = [
         (coder.column, [names[code - 1] for code in np.unique(own[own != MISSING])])
         for coder, own in zip(coders, codes, strict=True)
-        if coder.vocabulary.people[1:][own != MISSING].sum() >= ENOUGH_TO_SHARE_A_CLASS
+        if coder.vocabulary.people[1:][own != MISSING].sum() >= ENOUGH_PEOPLE
     ]
     for (first, classes), (column, others) in combinations(held, 2):
         if min(len(classes), len(others)) > 1 and set(classes).isdisjoint(others):
@@ -155,9 +191,3 @@ def _require_shared_classes(coders: Sequence[OutcomeCoder], codes: list[Ints], n
                 "They share no class: write the classes alike in both."
             )
             raise ProblemError("unmatched_classes", detail, column=column)
-
-
-def _bare(text: str) -> str:
-    """Without punctuation and spaces. A leading minus and the signs < > = carry meaning, and stay."""
-    kept = "".join(char for char in text.casefold() if unicodedata.category(char)[0] not in "PZ")
-    return f"-{kept}" if text.startswith("-") else kept or text

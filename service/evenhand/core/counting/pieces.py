@@ -27,6 +27,9 @@ class Source:
     columns: Mapping[str, Notation]
     read: Callable[[list[str]], Iterable[pa.Table]]
     holds_labels: bool = False
+    # Batches with the same digest hold the same cells.
+    digest: str = ""
+    model_version: str | None = None
 
 
 class Origin(NamedTuple):

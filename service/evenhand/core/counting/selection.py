@@ -1,4 +1,4 @@
-"""Which rows count: those in the window, each id once, with late labels joined. It is settled before counting."""
+"""Which rows count: those in the window and not excluded, each batch and id once, with late labels joined."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,13 +10,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenhand.cells.text import NOT_AVAILABLE, among, as_text, flags, fold, trim
+from evenhand.cells.text import as_text, flags, trim
 from evenhand.cells.times import NO_TIME, in_utc, parse_times
+from evenhand.cells.words import NO_VALUE
 from evenhand.core.arrays import Flags, Ints, Json
+from evenhand.core.counting.exclusion import Excluded, find_excluded
 from evenhand.core.counting.late_labels import LateLabels, read_ids, read_late_labels, with_exact_ids
 from evenhand.core.counting.pieces import Piece, Reader, Source, match_columns, read_pieces, require_columns
+from evenhand.core.counting.repeats import without_repeats
 from evenhand.core.counting.vocabulary import known_spellings
-from evenhand.core.sentences import finding, percent
+from evenhand.core.doubts import Doubt
+from evenhand.core.sentences import finding, listing, percent
+from evenhand.core.tables import number_combinations
 from evenhand.errors import ProblemError, quote
 from evenhand.schemas.context import ContextSchema
 from evenhand.schemas.spec import Spec
@@ -36,8 +41,9 @@ class Window:
 class Selection:
     read: Reader
     duplicates: int = 0
-    erased_rows: int = 0
     findings: list[Json] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    excluded: Excluded | None = None
 
 
 def check_columns(spec: Spec, sources: Sequence[Source], windowed: bool) -> None:
@@ -61,25 +67,37 @@ def check_columns(spec: Spec, sources: Sequence[Source], windowed: bool) -> None
 def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Selection:
     """`sources` are in order of arrival."""
     check_columns(spec, sources, window is not None)
-    schema, erased = spec.context_schema, window.erased_rows + window.erased_labels if window else 0
-    predictions = [source for source in sources if not source.holds_labels]
+    schema = spec.context_schema
+    sent = [source for source in sources if not source.holds_labels]
+    # Where rows have ids, these tell what is repeated.
+    predictions = sent if schema.id else without_repeats(sent, schema, spec.columns())
     read = partial(read_pieces, predictions)
     rows = sum(source.rows for source in predictions)
-    notes = list(_erased(window, rows)) if window else []
+    notes, doubts = list(_repeated(sent, predictions)), list(_erased(window, rows)) if window else []
     if window and rows and schema.label and not _any_has(sources, schema.label.column):
         how = "under the predictions' model and stream" if schema.id else "and declare the `id` that joins them"
         message = f"No batch in the window has column {quote(schema.label.column)}. Upload labels {how}."
         notes.append(finding("labels_unmatched", message))
     timed = window is not None and schema.time is not None and bool(window.start or window.end)
-    if not rows or not (timed or schema.id):
-        return Selection(read, 0, erased, notes)
+    if not rows or not (timed or schema.id or schema.exclude):
+        return Selection(read, 0, notes, doubts)
 
-    keep, duplicates, late = np.ones(rows, bool), 0, None
+    keep, duplicates, late, excluded = np.ones(rows, bool), 0, None, None
+    if schema.exclude:
+        excluded = find_excluded(schema, read, rows)
+        keep, doubts = excluded.by == 0, doubts + excluded.doubts
     if timed and window and schema.time:
-        times = np.concatenate([_read_times(piece, schema.time, schema) for piece in read([schema.time])])
-        keep = (times != NO_TIME) & (times >= _microseconds(window.start, NO_TIME))
-        keep &= times < _microseconds(window.end, -NO_TIME - 1)
-        if undated := int((times == NO_TIME).sum()):
+        times = np.full(rows, NO_TIME)
+        dated = _read_selected(read, keep, None, [schema.time])
+        times[keep] = np.concatenate([_read_times(piece, schema.time, schema) for piece in dated])
+        if excluded:
+            others = _read_selected(read, ~keep, None, [schema.time])
+            times[~keep] = np.concatenate([_read_times(piece, schema.time, schema, True) for piece in others])
+        inside = (times != NO_TIME) & (times >= _microseconds(window.start, NO_TIME))
+        inside &= times < _microseconds(window.end, -NO_TIME - 1)
+        excluded = excluded and replace(excluded, by=excluded.by * inside)
+        undated, keep = int((keep & (times == NO_TIME)).sum()), keep & inside
+        if undated:
             message = f"{undated:,} rows have no time in column {quote(schema.time)}, so they are in no window."
             notes.append(finding("missing_time", message))
     if schema.id:
@@ -87,8 +105,8 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
         ids = pc.dictionary_encode(pa.concat_arrays([read_ids(piece, schema) for piece in pieces]))
         id_of_row = np.full(rows, -1)
         id_of_row[keep] = ids.indices.fill_null(-1).to_numpy()
-        inside, keep = int(keep.sum()), _last_of_each(id_of_row, keep)
-        if duplicates := inside - int(keep.sum()):
+        before, keep = int(keep.sum()), _last_of_each(_within_versions(id_of_row, predictions), keep)
+        if duplicates := before - int(keep.sum()):
             message = (
                 f"{duplicates:,} predictions repeat an id in column {quote(schema.id)}; the latest of each counts."
             )
@@ -97,21 +115,39 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
         if late and keep.any() and not (late.of_row[keep] >= 0).any():
             message = f"No label has the id of a prediction; check that column {quote(schema.id)} is written alike."
             notes.append(finding("labels_unmatched", message))
-    return Selection(partial(_read_selected, read, keep, late), duplicates, erased, notes)
+    return Selection(partial(_read_selected, read, keep, late), duplicates, notes, doubts, excluded)
 
 
 def _any_has(sources: Sequence[Source], column: str) -> bool:
     return bool(match_columns([column], {name for source in sources for name in source.columns}))
 
 
-def _erased(window: Window, left: int) -> Iterator[Json]:
+def _repeated(sent: Sequence[Source], kept: Sequence[Source]) -> Iterator[Json]:
+    counted = {id(source) for source in kept}
+    if copies := [source.id or "one" for source in sent if id(source) not in counted]:
+        message = f"The same rows came in more than one batch, and count once. Left out: {listing(copies)}."
+        yield finding("repeated_batch", message)
+
+
+def _within_versions(id_of_row: Ints, predictions: Sequence[Source]) -> Ints:
+    """The ids, numbered apart in each version of the model: two versions may well decide on the same person."""
+    versions = {version: at for at, version in enumerate(dict.fromkeys(source.model_version for source in predictions))}
+    if len(versions) == 1:
+        return id_of_row
+    of_row = np.repeat([versions[source.model_version] for source in predictions], [part.rows for part in predictions])
+    return np.where(id_of_row < 0, -1, number_combinations([of_row, id_of_row + 1], len(of_row))[0])
+
+
+def _erased(window: Window, left: int) -> Iterator[Doubt]:
     gone = []
     if rows := window.erased_rows:
         gone.append(f"{rows:,} of the {rows + left:,} rows in the window's batches ({percent(rows / (rows + left))})")
     if window.erased_labels:
         gone.append(f"{window.erased_labels:,} late labels that may be for the window's rows")
     if gone:
-        yield finding("partly_erased", f"{' and '.join(gone)} have been erased, so no check can pass.")
+        yield Doubt(
+            "partly_erased", "pass", f"{' and '.join(gone)} have been erased", "No check can pass without them."
+        )
 
 
 def _read_selected(read: Reader, keep: Flags, late: LateLabels | None, columns: Sequence[str]) -> Iterator[Piece]:
@@ -130,12 +166,12 @@ def _last_of_each(id_of_row: Ints, keep: Flags) -> Flags:
     return np.asarray(keep & ((id_of_row < 0) | (last[id_of_row] == rows)))
 
 
-def _read_times(piece: Piece, column: str, schema: ContextSchema) -> Ints:
+def _read_times(piece: Piece, column: str, schema: ContextSchema, lenient: bool = False) -> Ints:
     cells, order = piece.cells[column], piece.notations[column].date_order
     times, fixed = parse_times(cells, order)
-    if (unread := times == NO_TIME).any():
+    if not lenient and (unread := times == NO_TIME).any():
         texts = known_spellings(trim(as_text(cells.filter(unread))), schema.missing)
-        unread[unread] = flags(texts.is_valid()) & ~flags(among(fold(texts), (*NOT_AVAILABLE, "nat")))
+        unread[unread] = flags(texts.is_valid()) & ~NO_VALUE.match(texts)
         if unread.any() and order == "ambiguous":
             advice = (
                 "and the column does not show whether the day or the month comes first. Upload it with `date_order`."

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from evenhand.cells.text import (
     FALSE_WORDS,
-    NOT_AVAILABLE,
     PLAIN_NUMBER,
     TRUE_WORDS,
     among,
@@ -19,7 +18,8 @@ from evenhand.cells.text import (
     spell,
     spell_listed,
 )
-from evenhand.core.arrays import Floats, Ints
+from evenhand.cells.words import NO_VALUE
+from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.tables import total_by
 from evenhand.schemas.base import Value
 
@@ -66,6 +66,13 @@ class Vocabulary:
         self.texts = pa.concat_arrays([self.texts, new.dictionary])
         return codes
 
+    def tally(self, names: pa.Array, chosen: Flags) -> dict[str, float]:
+        """The people of the chosen texts, added up under each text's entry in `names`, the commonest first."""
+        found: dict[str, float] = {}
+        for name, count in zip(names.filter(chosen).to_pylist(), self.people[1:][chosen].tolist(), strict=True):
+            found[name] = found.get(name, 0) + count
+        return dict(sorted(found.items(), key=lambda item: (-item[1], item[0])))
+
     def _add(self, people: Floats | Ints) -> None:
         self.people = np.pad(self.people, (0, len(people) - len(self.people))) + people
 
@@ -97,12 +104,12 @@ def known_spellings(texts: pa.Array, missing: Iterable[Value]) -> pa.Array:
     return pc.if_else(among(fold(spellings), fold(spell_listed(missing))), None, spellings)
 
 
-def without_not_available(spellings: pa.Array, codes: Iterable[str] = ()) -> pa.Array:
-    """`NA` is missing in a column that otherwise holds only numbers and `codes`, and is a name anywhere else."""
+def without_not_available(spellings: pa.Array) -> pa.Array:
+    """`NA` is missing in a column that otherwise holds only numbers, and is a name anywhere else."""
     keys = fold(spellings)
-    absent = among(keys, NOT_AVAILABLE)
+    absent = among(keys, NO_VALUE.keys)
     rest = keys.filter(pc.invert(absent)).drop_null() if pc.any(absent).as_py() else keys[:0]
-    if len(rest) and pc.all(pc.or_(pc.match_substring_regex(rest, PLAIN_NUMBER), among(rest, codes))).as_py():
+    if len(rest) and pc.all(pc.match_substring_regex(rest, PLAIN_NUMBER)).as_py():
         return pc.if_else(absent, None, spellings)
     return spellings
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from evenhand.core.arrays import Json
-from evenhand.core.judging.policy import fair_rate, verdict
+from evenhand.core.judging.figures import fair_rate
+from evenhand.core.judging.policy import verdict
 from evenhand.core.measuring.metric import SWEEP_FIELDS
 
 

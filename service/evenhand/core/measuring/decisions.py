@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.core.arrays import Json, figure
+from evenhand.core.arrays import Floats, Ints, Json, figure
 from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import decision_field, label_field, swept_fields
 from evenhand.core.counting.numbers import sweep_thresholds
@@ -19,8 +19,9 @@ from evenhand.core.measuring.metric import Job
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.core.statistics.confusion import Confusion, Levels, confuse
 from evenhand.core.statistics.grid import Grid
-from evenhand.core.statistics.intervals import mean, without_interval
+from evenhand.core.statistics.intervals import Estimate, mean, without_interval
 from evenhand.core.statistics.shuffles import how_many_shuffles, shuffle
+from evenhand.core.tables import Table
 from evenhand.schemas.catalog import InputName
 from evenhand.schemas.context import ContextSchema
 from evenhand.schemas.spec import Spec
@@ -128,11 +129,27 @@ def measure(compare: Compare, job: Job) -> Json:
 
 def _at_the_decision(compare: Compare, job: Job) -> Json:
     decisions = decided(job)
-    measurement = job.describe(compare(job, decisions.grid, decisions.confusion()), decisions.grid)
+    grid, confusion = decisions.grid, decisions.confusion()
+    measurement = job.describe(compare(job, grid, confusion), grid, partial(_in_strata, compare, job, grid, confusion))
     ruled = any(rule.metric == job.name and rule.field in STRATUM_FORMS for rule in job.spec.policy)
-    if ruled or job.metric.id == "conditional_statistical_parity":
+    if job.scene.counts.real and (ruled or job.metric.id == "conditional_statistical_parity"):
         measurement["noise_floor"] = None
         if measurement["forms"]["mean_stratum"] is not None:
             by_shuffle = compare(job, decisions.grid, decisions.shuffled()).details().forms["mean_stratum"].value
             measurement["noise_floor"] = figure(mean(without_interval(by_shuffle)).value)
     return measurement
+
+
+def _in_strata(compare: Compare, job: Job, grid: Grid, confusion: Confusion, field: str, strata: Ints) -> Estimate:
+    """Strata are laid along the threshold axis of a grid with no context, so each is measured as if it were alone."""
+    alone = Grid(Table({}, grid.tally), grid.group, np.zeros_like(grid.group), grid.groups, lambda _: [], False)
+    cells = np.flatnonzero(np.isin(grid.stratum, strata))
+    places = alone.cell_of_row[cells], np.searchsorted(strata, grid.stratum[cells])
+
+    def lay(tally: Floats) -> Floats:
+        laid = np.zeros((len(tally), alone.size, len(strata)))
+        laid[:, *places] = tally[:, cells, 0]
+        return laid
+
+    figures = compare(job, alone, Confusion({name: lay(tally) for name, tally in confusion.parts.items()}))
+    return (figures.value if field == "value" else figures.details().forms[field])[:, None]

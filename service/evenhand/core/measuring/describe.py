@@ -37,8 +37,7 @@ def blank(people_count: float, why: str | None, coverage: float = 0.0) -> Json:
     }
 
 
-def describe(figures: Figures, grid: Grid, alpha: float, conditioned: bool) -> Json:
-    details = figures.details()
+def describe(figures: Figures, details: Details, grid: Grid, alpha: float, conditioned: bool) -> Json:
     overall, by_group = coverage(figures.comparable, grid)
     measurement = blank(grid.people.sum(), None, float(overall[0]))
     (value,), (interval,) = with_intervals(figures.value[None], alpha)

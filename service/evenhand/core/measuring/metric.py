@@ -1,6 +1,6 @@
 """What a catalog entry is. It feeds the engine, validation, the OpenAPI document, the docs and the report."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -10,17 +10,21 @@ from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.measuring.describe import describe, strata_coverage
 from evenhand.core.measuring.figures import Figures
 from evenhand.core.measuring.scene import Scene
+from evenhand.core.measuring.strata import IN_EACH_STRATUM, OwnFigures, in_each_stratum
+from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.core.statistics.grid import Grid
 from evenhand.errors import ProblemError
 from evenhand.schemas.base import Input
 from evenhand.schemas.catalog import Criterion, Direction, Family, InputName
 from evenhand.schemas.context import ContextSchema
-from evenhand.schemas.spec import Spec
+from evenhand.schemas.spec import Rule, Spec
 
 # Which measurements a metric has: one for each protected column and intersection ("attribute"), for each protected
 # column alone ("column"), for all the protected columns at once ("all"), and for the whole batch ("batch").
 Scope = Literal["attribute", "column", "all", "batch"]
 SWEEP_FIELDS = ("fair_rate", "fair_rate_all")
+# Within one stratum, each of these is that stratum's gap.
+GAP_FIELDS = ("value", "max_pairwise", *STRATUM_FORMS)
 
 
 class NoOptions(Input):
@@ -43,6 +47,8 @@ class Job:
     scene: Scene
     positive: int = POSITIVE
     progress: Callable[[float], None] = lambda _: None
+    # Those that judge this measurement.
+    rules: Sequence[Rule] = ()
 
     @property
     def spec(self) -> Spec:
@@ -61,8 +67,14 @@ class Job:
     def strata_count_equally(self) -> bool:
         return bool(self.scene.context) and self.spec.conditioning.weights == "equal"
 
-    def describe(self, figures: Figures, grid: Grid) -> Json:
-        measurement = describe(figures, grid, self.spec.alpha, bool(self.scene.context))
+    def describe(self, figures: Figures, grid: Grid, own: OwnFigures | None = None) -> Json:
+        """`own` gives a stratum's figures, for a metric that has more there than a gap."""
+        details, alpha = figures.details(), self.spec.alpha
+        measurement = describe(figures, details, grid, alpha, bool(self.scene.context))
+        rules = [rule for rule in self.rules if rule.field not in SWEEP_FIELDS]
+        if self.scene.context and rules:
+            own = own or (lambda field, strata: details.strata[strata] if field in GAP_FIELDS else None)
+            measurement[IN_EACH_STRATUM] = in_each_stratum(rules, own, details.strata, grid, alpha)
         if self.strata_count_equally:
             measurement["strata_coverage"] = float(strata_coverage(figures.comparable, grid)[0])
         return measurement

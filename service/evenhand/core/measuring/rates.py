@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenhand.core.arrays import Floats
+from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats
 from evenhand.core.measuring.figures import Details, Figures
 from evenhand.core.measuring.metric import Job
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.comparison import FORMS, Comparison
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
-from evenhand.core.statistics.grid import Grid
+from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate
 from evenhand.core.statistics.pooling import PairedRatio, Sample
 
@@ -69,22 +69,46 @@ def compare_impact(job: Job, grid: Grid, confusion: Confusion) -> Figures:
     figures = figures_of(comparison, "min_max_ratio", SELECTION.why_undefined)
     to_reference = groups.reference_named and job.options.against == "reference"
     with_reference = groups.pairs[1] == groups.compared_reference
-    comparable = figures.comparable
+    comparable, benchmarks = figures.comparable, _benchmarks(groups, job.options.min_benchmark_share)
     if to_reference:
         # Groups that meet only each other have no ratio to the reference, and so no coverage.
         is_reference = (grid.group == groups.compared_reference)[:, None]
         comparable = comparable & (grid.rivals(comparable & is_reference) > 0)
 
     def details() -> Details:
-        plain, rates = figures.details(), np.where(groups.compared, comparison.groups.value[:, 0], np.nan)
+        plain, rates = figures.details(), np.where(benchmarks, comparison.groups.value[:, 0], np.nan)
         top = None if np.isnan(rates).all() else int(np.nanargmax(rates))
         comparator = groups.compared_reference if to_reference else top
         why = "zero_rate" if comparable.any() else "no_comparison"
         why = "no_reference" if to_reference and comparator is None else why
         return replace(plain, group_fields={"ratio": _ratios_to(comparator, comparison)}, why_no_value=why)
 
-    value = intervals.smallest(comparison.ratios[with_reference]) if to_reference else figures.value
+    value = figures.value
+    if to_reference:
+        value = intervals.smallest(comparison.ratios[with_reference])
+    elif (benchmarks != groups.compared).any():
+        value = intervals.smallest(_to_benchmarks(comparison.ratios, *(benchmarks[side] for side in groups.pairs)))
     return replace(figures, value=value, comparable=comparable, details=details)
+
+
+def _benchmarks(groups: Groups, least_share: float) -> Flags:
+    """The groups that may count as the highest. If all are small, all may."""
+    large = groups.compared & (groups.people >= (least_share - EQUAL_WITHIN) * groups.people.sum())
+    return large if large.any() else groups.compared
+
+
+def _to_benchmarks(ratios: Estimate, a_may: Flags, b_may: Flags) -> Estimate:
+    """Each pair's lower rate over its higher one, or 1 where the higher group may not be the benchmark."""
+    ratios, a_may, b_may = ratios[a_may | b_may], a_may[a_may | b_may, None], b_may[a_may | b_may, None]
+
+    def lower(over_b: Floats, under_a: Floats) -> Floats:
+        return np.minimum(np.minimum(np.where(b_may, over_b, 1), np.where(a_may, 1 / under_a, 1)), 1)
+
+    def bounds(alpha: Alpha) -> Bounds:
+        low, high = ratios.bounds(alpha)
+        return lower(low, high), lower(high, low)
+
+    return Estimate(lower(ratios.value, ratios.value), bounds)
 
 
 def _ratios_to(comparator: int | None, comparison: Comparison) -> Estimate:

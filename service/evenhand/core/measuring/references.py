@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from evenhand.core.arrays import Json
 from evenhand.core.counting.count import Counts
 from evenhand.core.counting.fields import category
+from evenhand.core.measuring.strata import IN_EACH_STRATUM
 from evenhand.core.sentences import finding
 from evenhand.errors import quote
 from evenhand.schemas.context import ContextSchema, Protected
@@ -23,7 +24,7 @@ def withheld(measurement: Json, lacking: list[Protected]) -> Json:
     """Without the figures that a rule can be on. The groups that are there keep theirs."""
     if not measurement["n"] or not any(attribute.column in measurement["attributes"] for attribute in lacking):
         return measurement
-    nulls: Json = {"value": None, "interval": None, "p_value": None, "undefined": "no_reference"}
+    nulls: Json = {"value": None, "interval": None, "p_value": None, "undefined": "no_reference", IN_EACH_STRATUM: {}}
     nulls |= {part: dict.fromkeys(measurement[part]) for part in ("forms", "form_intervals")}
     if sweep := measurement["sweep"]:
         nulls["sweep"] = sweep | {"fair_rate": None, "coverage": 0.0}

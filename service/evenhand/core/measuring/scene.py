@@ -9,9 +9,9 @@ import numpy as np
 from evenhand.core.arrays import EQUAL_WITHIN, Flags
 from evenhand.core.counting.count import Counts, Need
 from evenhand.core.counting.dimensions import Coding
-from evenhand.core.counting.fields import Field, category
+from evenhand.core.counting.fields import Field, category, decision_field
 from evenhand.core.statistics.grid import Grid, Groups
-from evenhand.core.tables import Table, is_key, number_combinations, people
+from evenhand.core.tables import Table, is_key, number_combinations, people, total_by
 from evenhand.errors import quote
 from evenhand.limits import Limits
 from evenhand.schemas.context import Dimension, Protected
@@ -23,6 +23,13 @@ ROW = "row"
 
 def dimension_fields(attributes: Sequence[Dimension], context: Sequence[Dimension]) -> Need:
     return tuple(category(dimension) for dimension in (*context, *attributes))
+
+
+def group_need(spec: Spec, attributes: Sequence[Protected]) -> Need:
+    """What tells which groups are large enough to compare."""
+    schema = spec.context_schema
+    decision = [decision_field(schema)] if spec.small_groups.min_share and schema.has_decision else []
+    return (*dimension_fields(attributes, ()), *decision)
 
 
 class Scene:
@@ -50,14 +57,31 @@ class Scene:
     @cached_property
     def groups(self) -> Groups:
         table = self.counts.table(self._attributes)
-        table = table.where(self._known(table))
+        table = table.where(self.known(table))
         self._limit("max_groups", len(table), self.attribute_names)
         columns = [self.coding(field).names.take(table[field]).to_pylist() for field in self._attributes]
         names = [list(values) for values in zip(*columns, strict=True)] if columns else [[]] * len(table)
-        sizes, small = people(table.tally), self.spec.small_groups
-        compared = (sizes >= small.min_size) & (sizes / sizes.sum() >= small.min_share - EQUAL_WITHIN)
+        sizes = people(table.tally)
+        compared = sizes >= self.spec.small_groups.min_size
+        if self.attributes and self.spec.small_groups.min_share:
+            compared &= self._has_the_share(table)
         named = bool(self.attributes) and all(attribute.reference is not None for attribute in self.attributes)
         return Groups(names, sizes, compared | (not self.attributes), self._reference(table) if named else None, named)
+
+    def _has_the_share(self, groups: Table) -> Flags:
+        """Of the people who have a decision. An intersection is too small if one of its parts is."""
+        need = group_need(self.spec, self.attributes)
+        table = self.counts.table(need)
+        table = table.where(self.known(table))
+        group, _ = number_combinations([table[field] for field in self._attributes], len(table))
+        sizes = total_by(group, people(table.tally) * self.has(table, need[-1]), len(groups))
+        large: Flags = sizes >= (self.spec.small_groups.min_share - EQUAL_WITHIN) * sizes.sum()
+        for attribute in self.attributes if len(self.attributes) > 1 else ():
+            part = Scene(self.spec, self.counts, [attribute], [], self.limits)
+            place = np.unique(self.counts.table(part._attributes)[category(attribute)])
+            place = place[place != self.coding(category(attribute)).missing]
+            large &= part.groups.compared[np.searchsorted(place, groups[category(attribute)])]
+        return large
 
     def _reference(self, table: Table) -> int | None:
         matches = np.ones(len(table), bool)
@@ -77,7 +101,7 @@ class Scene:
         return self._grid(Table({**kept.columns, ROW: np.arange(len(kept))}, kept.tally), fields)
 
     def _grid(self, table: Table, fields: Need) -> Grid:
-        table = table.where(self._known(table))
+        table = table.where(self.known(table))
         group, _ = number_combinations([table[field] for field in self._attributes], len(table))
         enters = np.ones(len(table), bool)
         for field in fields:
@@ -98,7 +122,7 @@ class Scene:
             return np.asarray(~np.isnan(column))
         return np.asarray(column != (self.coding(field).missing if field in self.counts.meanings.codings else 0))
 
-    def _known(self, table: Table) -> Flags:
+    def known(self, table: Table) -> Flags:
         known = np.ones(len(table), bool)
         for field in self._attributes:
             known &= self.has(table, field)

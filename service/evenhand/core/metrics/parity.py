@@ -19,6 +19,12 @@ class ImpactOptions(Input):
     against: Literal["reference", "highest"] = Field(
         default="reference", description="With no reference named, the highest group serves in any case."
     )
+    min_benchmark_share: float = Field(
+        default=0,
+        ge=0,
+        le=0.5,
+        description="A group with a smaller share of the people is judged, but is never taken as the highest.",
+    )
 
 
 def _entry(compare: decisions.Compare, inputs: decisions.Inputs = ("decision", "label"), **entry: Any) -> Metric:

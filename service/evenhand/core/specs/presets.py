@@ -3,19 +3,21 @@
 from evenhand.errors import ProblemError
 from evenhand.schemas.spec import MetricRequest, Rule, SmallGroups, Spec
 
-# 29 CFR 1607.4(D)
-FOUR_FIFTHS = Rule(name="four_fifths", metric="disparate_impact", min=0.8)
-# 6 RCNY 5-301(d)
-UNDER_TWO_PERCENT = SmallGroups(min_share=0.02)
+# 29 CFR 1607.4(D): a ratio from small numbers proves nothing unless the gap is significant.
+FOUR_FIFTHS = Rule(name="four_fifths", metric="disparate_impact", min=0.8, evidence="significant")
+# 29 CFR 1607.15A(2)(b) and 6 RCNY 5-301(d) both draw the line for a small group here.
+TWO_PERCENT = 0.02
 
 
 def expand_preset(spec: Spec) -> None:
     if spec.preset is None:
         return
-    _compare_with_the_highest(spec)
     if spec.preset == "nyc_ll144":
+        _set_impact_options(spec, against="highest", min_benchmark_share=0)
         _expand_new_york(spec)
-    elif FOUR_FIFTHS not in spec.policy:
+        return
+    _set_impact_options(spec, against="highest", min_benchmark_share=TWO_PERCENT)
+    if FOUR_FIFTHS not in spec.policy:
         spec.policy.insert(0, FOUR_FIFTHS.model_copy(deep=True))
 
 
@@ -23,14 +25,15 @@ def _conflict(spec: Spec, what: str) -> ProblemError:
     return ProblemError("preset_conflict", f"The preset {spec.preset} {what}")
 
 
-def _compare_with_the_highest(spec: Spec) -> None:
+def _set_impact_options(spec: Spec, **options: object) -> None:
     metrics = spec.metrics or []
     own = next((request for request in metrics if request.key == "disparate_impact"), None)
     if own is None:
         metrics.insert(0, own := MetricRequest(id="disparate_impact"))
     if own.id != "disparate_impact" or own.options.get("against", "highest") != "highest":
         raise _conflict(spec, "compares with the highest group. Give your own `disparate_impact` another `name`.")
-    own.against = "highest"  # type: ignore[attr-defined]
+    for option, value in options.items():
+        setattr(own, option, value)
     spec.metrics = metrics
 
 
@@ -43,9 +46,12 @@ def _expand_new_york(spec: Spec) -> None:
     both = [by_role["sex"], by_role["race_ethnicity"]]
     if not any(set(names) == set(both) for names in schema.intersections):
         schema.intersections.append(both)
-    if "small_groups" in spec.model_fields_set and spec.small_groups != UNDER_TWO_PERCENT:
-        raise _conflict(spec, "leaves out just the categories under 2%. Remove `small_groups`.")
-    spec.small_groups = UNDER_TWO_PERCENT
+    if "min_share" not in spec.small_groups.model_fields_set:
+        spec.small_groups = SmallGroups(min_size=spec.small_groups.min_size, min_share=TWO_PERCENT)
+    if spec.small_groups.min_size or spec.small_groups.min_share > TWO_PERCENT:
+        raise _conflict(
+            spec, "may leave out only categories under 2%. Set just `small_groups.min_share`, to 0.02 or less."
+        )
     if schema.weight:
         raise _conflict(spec, "counts people. Remove `weight`.")
     if schema.score and not schema.decision:

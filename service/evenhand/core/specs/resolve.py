@@ -9,13 +9,15 @@ from evenhand.core.catalog import CATALOG, DEFAULT_METRICS
 from evenhand.core.declarations import declared_names, invalid_spec, repeated, settle_schema
 from evenhand.core.explore import settle_exploration
 from evenhand.core.measuring.decisions import Inputs, has_outcomes
-from evenhand.core.measuring.metric import SWEEP_FIELDS
+from evenhand.core.measuring.metric import GAP_FIELDS, SWEEP_FIELDS
 from evenhand.core.specs.plan import Slot, covers, slots
 from evenhand.core.specs.presets import expand_preset
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
 from evenhand.schemas.base import invalid
 from evenhand.schemas.spec import MOST_METRICS, MetricRequest, Rule, Spec, Sweep
+
+OF_LABELS_ALONE = "base_rate_parity"
 
 
 def resolve(given: Spec, limits: Limits) -> Spec:
@@ -36,7 +38,7 @@ def resolve(given: Spec, limits: Limits) -> Spec:
 
 def _settle_sweep(spec: Spec, limits: Limits) -> None:
     schema = spec.context_schema
-    if not schema.has_decision:
+    if schema.score and not schema.has_decision:
         spec.sweep = spec.sweep or Sweep()
     if spec.sweep and not schema.score:
         raise ProblemError("missing_input", "A `sweep` moves a threshold over the scores, so it needs a `score`.")
@@ -47,9 +49,8 @@ def _settle_sweep(spec: Spec, limits: Limits) -> None:
 
 
 def _settle_metrics(spec: Spec) -> None:
-    requests = spec.metrics or [
-        MetricRequest(id=name) for name in DEFAULT_METRICS if not _lacks(CATALOG[name].inputs, True, spec)
-    ]
+    defaults = [name for name in DEFAULT_METRICS if not _lacks(CATALOG[name].inputs, True, spec)]
+    requests = spec.metrics or [MetricRequest(id=name) for name in defaults or [OF_LABELS_ALONE]]
     for rule in spec.policy:
         if not any(request.key == rule.metric for request in requests):
             if named := [request.key for request in requests if request.id == rule.metric]:
@@ -130,6 +131,11 @@ def _settle_rule(rule: Rule, spec: Spec, planned: list[Slot]) -> None:
         raise ProblemError("rule_covers_nothing", detail)
     if (option := metric.forms_need.get(rule.field)) and getattr(options, option) in (None, []):
         raise ProblemError("missing_input", f"{about} is on {quote(rule.field)}, which needs the option `{option}`.")
-    if rule.evidence == "interval" and rule.field not in metric.with_interval:
+    if rule.each_stratum and (
+        rule.field in SWEEP_FIELDS or (metric.family != "group" and rule.field not in GAP_FIELDS)
+    ):
+        detail = f"{about} has `each_stratum`, but a stratum has no {quote(rule.field)} of its own."
+        raise ProblemError("not_applicable", f'{detail} Set `field` to "value".')
+    if rule.evidence != "point" and rule.field not in metric.with_interval:
         detail = f'{about} is on {quote(rule.field)}, which has no sound interval. Ask for `"evidence": "point"`.'
         raise ProblemError("no_interval", detail)

@@ -37,7 +37,7 @@ class Comparison:
 
     @cached_property
     def groups(self) -> Estimate:
-        return pool(self.sample, self.grid.weights, self.grid.by_group).estimate()
+        return pool(self.sample, self.grid.weights, self.grid.by_group, self.grid.mix_size).estimate()
 
     @cached_property
     def cells(self) -> Estimate:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from evenhand.core.arrays import Flags, Floats, Ints
-from evenhand.core.tables import Table, number_combinations, people, tally_by, total_by, weight
+from evenhand.core.tables import Table, effective_size, number_combinations, people, tally_by, total_by, weight
 
 # Dense products are far quicker, and are used while they take at most this many times the memory.
 SPARSEST_DENSE = 8
@@ -66,6 +66,9 @@ class Grid:
         self.people, self.mass = people(self.tally), weight(self.tally)
         mass = np.ones(self.strata) if equal_weights else total_by(self.stratum, self.mass, self.strata)
         self.stratum_weights: Floats = (mass / mass.sum())[:, None]
+        # How many people the strata's weights are estimated from, if they are estimated.
+        estimated = self.strata > 1 and not equal_weights
+        self.mix_size = float(effective_size(self.tally.sum(axis=1, keepdims=True))[0]) if estimated else np.inf
         self.weights: Floats = self.stratum_weights[self.stratum]
         self.compared: Flags = groups.compared[self.group][:, None]
 

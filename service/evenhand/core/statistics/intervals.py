@@ -54,14 +54,6 @@ def z_of(alpha: Alpha) -> Floats:
     return np.repeat(-ndtri(levels[starts] / 2), np.diff(starts, append=len(levels)), axis=0)
 
 
-def wilson(rate: Floats, size: Floats, alpha: Alpha) -> Bounds:
-    """Wilson (1927), in a form that gives exactly 0 and 1 at the edges."""
-    half = z_of(alpha) ** 2 / 2 / size
-    rest = 1 - rate
-    reach = half + np.sqrt(half * (2 * rate * rest + half))
-    return rate * rate / (rate + reach), 1 - rest * rest / (rest + reach)
-
-
 def difference(a: Estimate, b: Estimate) -> Estimate:
     """Newcombe's (1998) square-and-add rule, for independent figures."""
     value = a.value - b.value

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from evenhand.core.arrays import Flags, Floats
-from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, wilson, z_of
+from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, z_of
+from evenhand.core.statistics.proportions import proportion_bounds
 from evenhand.core.statistics.weighting import ThinCells, hits_heavier_by
 from evenhand.core.tables import people, squares, weight
 
@@ -74,12 +75,12 @@ class Sample:
     @staticmethod
     def interval(value: Floats, variance: Floats, inverse_size: Floats, alpha: Alpha) -> Bounds:
         rate = np.minimum(value, 1)
-        return wilson(rate, np.maximum(rate * (1 - rate) / variance, 1 / inverse_size), alpha)
+        return proportion_bounds(rate, np.maximum(rate * (1 - rate) / variance, 1 / inverse_size), alpha)
 
     def estimate(self) -> Estimate:
         """Each cell on its own."""
         rate = np.where(self.defined, np.minimum(self.value, 1), np.nan)
-        return Estimate(rate, lambda alpha: wilson(rate, self.size, alpha))
+        return Estimate(rate, lambda alpha: proportion_bounds(rate, self.size, alpha))
 
 
 @dataclass(frozen=True)
@@ -154,8 +155,11 @@ class Pool:
         return Estimate(value, bounds)
 
 
-def pool(sample: Sample, weights: Floats, add_up: Callable[[Floats], Floats]) -> Pool:
-    """The weighted mean of the cells that `add_up` sums together. The variance is left until it is asked for."""
+def pool(sample: Sample, weights: Floats, add_up: Callable[[Floats], Floats], mix_size: float = np.inf) -> Pool:
+    """The weighted mean of the cells that `add_up` sums together. The variance is left until it is asked for.
+
+    Weights that are shares of `mix_size` people vary too. That cancels in a gap, but not in one group's own figure.
+    """
     weights = weights * sample.defined
     total = add_up(weights)
     value = add_up(weights * sample.value) / total
@@ -166,7 +170,14 @@ def pool(sample: Sample, weights: Floats, add_up: Callable[[Floats], Floats]) ->
         constant, linear, square = (add_up(per_person * term) for term in sample.variance_terms)
         inverse_size = add_up(per_person) / total**2
         variance = (constant + value * (linear + value * square)) / total**2
-        return np.maximum(variance, FEWEST_EVENTS * inverse_size**2), inverse_size
+        variance = np.maximum(variance, FEWEST_EVENTS * inverse_size**2)
+        return (variance + between_cells() / (mix_size * total) if mix_size < np.inf else variance), inverse_size
+
+    def between_cells() -> Floats:
+        """The variance of the cells' true values: that of those seen, less what chance adds to it."""
+        constant, linear, square = (add_up(weights / sample.size * term) for term in sample.variance_terms)
+        chance = constant + value * (linear + value * square)
+        return np.maximum((add_up(weights * sample.value**2) - chance) / total - value**2, 0)
 
     @cache
     def thin_cells() -> ThinCells | None:

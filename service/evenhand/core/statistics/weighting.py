@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from evenhand.core.arrays import Floats
-from evenhand.core.statistics.intervals import Alpha, Bounds, wilson
+from evenhand.core.statistics.intervals import Alpha, Bounds
+from evenhand.core.statistics.proportions import proportion_bounds
 from evenhand.core.tables import people, squares, weight
 
 # Standard errors by which hits must weigh more or less than misses, so that chance seldom widens an interval.
@@ -32,7 +33,7 @@ class ThinCells:
         rate = np.minimum(self.unweighted[index], 1)
         centre, down, up = (
             self.share[index] * (end * self.heavier / (end * self.heavier + 1 - end) - self.weighted[index])
-            for end in (rate, *wilson(rate, self.size[index], alpha))
+            for end in (rate, *proportion_bounds(rate, self.size[index], alpha))
         )
         low, high = bounds
         low, high = np.fmin(low + np.fmin(centre, 0), value + down), np.fmax(high + np.fmax(centre, 0), value + up)

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from evenhand.core.alarms import for_alarms
 from evenhand.db import models
 from evenhand.errors import ProblemError, quote
 from evenhand.features.alerts.service import state_warning
@@ -59,12 +60,14 @@ def _require_retained(runtime: Runtime, monitor: models.Monitor) -> None:
 
 
 def show_monitor(monitor: models.Monitor) -> Monitor:
-    policy = monitor.spec.body["policy"]
-    warnings = [] if policy else ["The spec has no policy, so the monitor draws a series but never alerts on a figure."]
+    spec = Spec.model_validate(monitor.spec.body)
+    warnings = (
+        [] if spec.policy else ["The spec has no policy, so the monitor draws a series but never alerts on a figure."]
+    )
     warnings += [
-        f"The rule on {quote(rule['metric'])} uses point evidence, so its false alarms are not controlled."
-        for rule in policy
-        if rule["evidence"] == "point"
+        f"The rule on {quote(rule.metric)} is on a figure with no interval, so its false alarms are not controlled."
+        for rule in for_alarms(spec, spec.confidence).policy
+        if rule.evidence == "point"
     ]
     if warning := state_warning(monitor):
         warnings.append(warning)

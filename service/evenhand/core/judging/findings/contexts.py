@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 from evenhand.core.arrays import EQUAL_WITHIN, Json
 from evenhand.core.sentences import columns, finding, name, points, subject
 
+LOW_COVERAGE = 0.5
+# With fewer of a group's people compared than this, what a context does to its gap rests on a handful.
+FEWEST_COMPARED = 15
 EXPLAINED_SHARE = 0.5
 REVEALED_FACTOR = 1.5
 RATE_WORDS = ("above", "below")
@@ -22,11 +25,17 @@ def is_disparity(measurement: Json) -> bool:
 
 def context_effects(raw: Json, conditioned: Json) -> Iterator[Json]:
     before = {(str(pair["a"]), str(pair["b"]), pair.get("rate")): pair for pair in raw["pairs"]}
+    well_compared = {
+        str(group["group"])
+        for group in conditioned["groups"]
+        if group["coverage"] >= LOW_COVERAGE and group["coverage"] * group["n"] >= FEWEST_COMPARED - EQUAL_WITHIN
+    }
     moves = [
         (old, new)
         for new in conditioned["pairs"]
         if (old := before.get((str(new["a"]), str(new["b"]), new.get("rate"))))
         and None not in (old["difference"], new["difference"])
+        and {str(new["a"]), str(new["b"])} <= well_compared
     ]
     sizes = {str(group["group"]): group["n"] for group in raw["groups"]}
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from evenhand.core.arrays import Json
-from evenhand.core.judging.findings.contexts import about, context_effects, is_disparity, strata_disagree
+from evenhand.core.judging.findings.contexts import LOW_COVERAGE, about, context_effects, is_disparity, strata_disagree
 from evenhand.core.sentences import listing, name, percent, points, subject
-
-LOW_COVERAGE = 0.5
 
 
 def from_measurements(measurements: list[Json], alpha: float) -> list[Json]:
@@ -21,7 +19,7 @@ def from_measurements(measurements: list[Json], alpha: float) -> list[Json]:
             *_alike_scored_apart(measurement),
             *strata_disagree(measurement, alpha),
         ]
-        if measurement["context"]:
+        if measurement["context"] and measurement["coverage"] >= LOW_COVERAGE:
             found += context_effects(raw[_identity(measurement)], measurement)
         for note in found:
             context = [] if note["code"] == "binarising_hides_disparity" else note["context"]

@@ -7,6 +7,7 @@ import numpy as np
 from evenhand.core.arrays import Json
 from evenhand.core.catalog import CATALOG
 from evenhand.core.counting.count import Counts
+from evenhand.core.judging.limits import why_ineffective
 from evenhand.core.measuring.labels import base_rates_differ
 from evenhand.core.measuring.scene import Scene
 from evenhand.core.sentences import columns, finding, listing, name, people, percent
@@ -21,6 +22,12 @@ MANY_UNKNOWN = 0.1
 
 def about_the_spec(spec: Spec) -> Iterator[Json]:
     schema = spec.context_schema
+    if schema.decision and schema.score and schema.score.threshold is not None:
+        message = (
+            f"Decisions come from {quote(schema.decision.column)}, so `score.threshold` decides nothing. "
+            "To audit the threshold, remove `decision`."
+        )
+        yield finding("threshold_unused", message)
     for context in schema.contexts:
         column = context.column
         if any(attribute.column == column for attribute in schema.protected):
@@ -32,23 +39,11 @@ def about_the_spec(spec: Spec) -> Iterator[Json]:
 
 
 def about_the_limits(spec: Spec) -> Iterator[Json]:
-    """A limit in percent, or on the wrong side, passes whatever the model does."""
-    metrics = {request.key: CATALOG[request.id] for request in spec.metrics or []}
     for rule in spec.policy:
-        metric = metrics[rule.metric]
-        direction = metric.direction_of(rule.field)
-        alike = [other for other in spec.policy if (other.metric, other.field) == (rule.metric, rule.field)]
-        if direction == "lower" and all(other.max is None for other in alike):
-            why = "lower is fairer, and it has no `max`"
-        elif direction == "lower" and metric.bounded and rule.max is not None and rule.max >= 1:
-            why = f"its `max` is {rule.max:g} on a scale from 0 to 1, where ten percentage points are 0.1"
-        elif direction == "higher" and all(other.min is None or other.min <= 0 for other in alike):
-            why = "higher is fairer, and it has no `min` above 0"
-        else:
-            continue
-        figure = rule.metric if rule.field == "value" else f"the {rule.field} of {rule.metric}"
-        message = f"The rule on {figure} lets the most unfair model pass: {why}."
-        yield finding("limit_ineffective", message, metric=rule.metric)
+        if why := why_ineffective(rule, spec):
+            figure = rule.metric if rule.field == "value" else f"the {rule.field} of {rule.metric}"
+            message = f"The rule on {figure} cannot tell a fair model from an unfair one: {why}."
+            yield finding("limit_ineffective", message, metric=rule.metric)
 
 
 def about_the_rows(counts: Counts) -> Iterator[Json]:

@@ -1,0 +1,134 @@
+"""Doubts about the model's answers as a whole: who has none, whether they differ at all, and which way they point."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from evenhand.core.arrays import Floats
+from evenhand.core.counting.count import Counts, Need
+from evenhand.core.counting.fields import Field, decision_field, known, label_field
+from evenhand.core.counting.outcomes import MISSING, NEGATIVE, POSITIVE
+from evenhand.core.doubts import ENOUGH_PEOPLE, Doubt, Input
+from evenhand.core.measuring.labels import accuracy_need
+from evenhand.core.measuring.scene import Scene
+from evenhand.core.sentences import columns, name, percent
+from evenhand.core.statistics.intervals import Estimate, difference
+from evenhand.core.statistics.pooling import Sample
+from evenhand.core.tables import people, total_by
+from evenhand.errors import quote
+from evenhand.schemas.context import ContextSchema
+
+UNEVENLY_MISSING = 0.05
+# A correlation this far below zero, which chance gives once in 10,000 times, is no model's doing.
+OPPOSED_CORRELATION, OPPOSED_Z = -0.1, -3.7
+
+
+def needs(schema: ContextSchema) -> list[Need]:
+    decision: list[Need] = [(decision_field(schema),)] if schema.has_decision else []
+    return decision + [(field,) for _, field in _answers(schema)]
+
+
+def _answers(schema: ContextSchema) -> Iterator[tuple[Input, Field]]:
+    if schema.decision:
+        yield "decision", decision_field(schema)
+    if schema.score:
+        yield "score", known(schema.score.column)
+
+
+def doubts(scenes: list[Scene]) -> Iterator[Doubt]:
+    for scene in scenes:
+        for answer, field in _answers(scene.spec.context_schema):
+            yield from _unevenly_missing(scene, answer, field)
+        if scene.spec.context_schema.has_decision and len(scene.attributes) == 1:
+            yield from _one_outcome(scene)
+
+
+def shares(part: Floats, whole: Floats) -> Estimate:
+    """Of people, whatever their weights."""
+    return Sample(part[None, :, None], whole[None, :, None]).estimate()
+
+
+def widest_gap(part: Floats, whole: Floats, least: float, alpha: float) -> tuple[int, int] | None:
+    """The two groups whose shares differ most, among those that differ by over `least` and by more than chance."""
+    a, b = np.triu_indices(len(whole), 1)
+    estimate = shares(part, whole)
+    gap = difference(estimate[a], estimate[b])
+    low, high = gap.bounds(alpha / max(len(a), 1))
+    size = np.where((low > 0) | (high < 0), np.abs(gap.value), 0)[:, 0]
+    if not (size > least + 1e-9).any():
+        return None
+    pair = int(np.argmax(size))
+    return (int(a[pair]), int(b[pair])) if gap.value[pair, 0] > 0 else (int(b[pair]), int(a[pair]))
+
+
+def _unevenly_missing(scene: Scene, answer: Input, field: Field) -> Iterator[Doubt]:
+    grid, groups = scene.grid(field), scene.groups
+    # A group must not escape as too small just because its decisions are missing.
+    small = scene.spec.small_groups
+    compared = np.flatnonzero(
+        groups.compared | (groups.people >= max(small.min_size, small.min_share * groups.people.sum()))
+    )
+    everyone = groups.people[compared]
+    without = everyone - total_by(grid.group, grid.people, len(groups))[compared]
+    if not without.any() or not (pair := widest_gap(without, everyone, UNEVENLY_MISSING, scene.spec.alpha)):
+        return
+    most, least = (f"{percent(without[at] / everyone[at])} of group {name(groups.names[compared[at]])}" for at in pair)
+    yield Doubt(
+        "decisions_missing",
+        "pass",
+        f"{most} in {columns(scene.attribute_names)} have no {answer}, against {least}",
+        f"If no {answer} means a refusal, the gap is not in the figures. Fill in the cells, or say what a blank means.",
+        reads=answer,
+        attributes=scene.attribute_names,
+    )
+
+
+def _one_outcome(scene: Scene) -> Iterator[Doubt]:
+    field = decision_field(scene.spec.context_schema)
+    grid = scene.grid(field)
+    table = grid.table.where(grid.compared[grid.cell_of_row, 0])
+    decided = people(table.tally).sum()
+    some_have_none = decided < scene.groups.people[scene.groups.compared].sum()
+    if len(np.unique(table[field])) == 1 and (decided >= ENOUGH_PEOPLE or some_have_none):
+        yield Doubt(
+            "one_outcome",
+            "pass",
+            f"everyone who is compared by {columns(scene.attribute_names)} has the same decision",
+            "Check `positive` or the threshold, and that the file holds the people who got the other decision too.",
+            reads="decision",
+            attributes=scene.attribute_names,
+        )
+
+
+def opposed(schema: ContextSchema, counts: Counts) -> Iterator[Doubt]:
+    """With `positive` on only one of two columns that hold the same values, the other is likely read backwards."""
+    decision, label = schema.decision, schema.label
+    if not decision or not label or schema.has_classes or not schema.has_binary_label:
+        return
+    fields = decision_field(schema), label_field(schema)
+    values = [counts.meanings.outcome_values.get(field) for field in fields]
+    if (decision.positive is None) == (label.positive is None) or values[0] != values[1]:
+        return
+    table = counts.table(accuracy_need(schema))
+    table = table.where((table[fields[0]] != MISSING) & (table[fields[1]] != MISSING))
+    (both, decided), (labelled, neither) = (
+        [
+            float(people(table.tally)[(table[fields[0]] == d) & (table[fields[1]] == y)].sum())
+            for y in (POSITIVE, NEGATIVE)
+        ]
+        for d in (POSITIVE, NEGATIVE)
+    )
+    margins = (both + decided) * (labelled + neither) * (both + labelled) * (decided + neither)
+    everyone = both + decided + labelled + neither
+    correlation = (both * neither - decided * labelled) / math.sqrt(margins) if margins else 0
+    if everyone >= ENOUGH_PEOPLE and correlation < min(OPPOSED_CORRELATION, OPPOSED_Z / math.sqrt(everyone)):
+        listed, other = ("label", "decision") if decision.positive is None else ("decision", "label")
+        yield Doubt(
+            "decision_opposes_label",
+            "audit",
+            f"columns {quote(decision.column)} and {quote(label.column)} hold the same values, but only the {listed} "
+            f"lists `positive`, and they then agree for just {percent((both + neither) / everyone)} of the people",
+            f"List `{other}.positive` too.",
+            column=decision.column if other == "decision" else label.column,
+        )
