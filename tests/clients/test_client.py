@@ -259,6 +259,8 @@ def test_batches_monitors_and_lists(client, tmp_path, monkeypatch):
     assert len(client.compare([validation.id, run.id]).models) == 2
     assert client.change_monitor(monitor.id, paused=True).paused == client.get_monitor(monitor.id).paused is True
     assert [(stored.version, stored.spec["name"]) for stored in client.specs(name="parity")] == [(1, "parity")]
-    assert [model.model for model in client.models()] == ["m"]
+    assert [model.model for model in client.models(model=["m", "Loans, retail"])] == ["m"]
+    assert list(client.models(model="m,n")) == list(client.models(verdict=("pass", "fail"))) == []
+    assert {audit.id for audit in client.audits(stream={"default"}, spec_version=[1, 2])} >= {validation.id, run.id}
     client.delete_monitor(monitor.id)
     assert (list(client.monitors()), client.erase_batch(batches[0].id).erased_at is not None) == ([], True)

@@ -47,7 +47,7 @@ FUNCTIONS = {
     "Client.batches": "(**filters)",
     "Client.specs": "(**filters)",
     "Client.monitors": "(**filters)",
-    "Client.models": "(*, project=None)",
+    "Client.models": "(*, project=None, model=None, verdict=None)",
 }
 COMMANDS = {
     "evenhand": "--version",

@@ -9,9 +9,10 @@ from unittest.mock import ANY
 
 import pytest
 from alembic import command
+from sqlalchemy import MetaData, create_engine, select
 
 from evenhand.db.migrate import alembic_config
-from tests.operations.helpers import has_the_right_figure
+from tests.operations.helpers import AUDIT, has_the_right_figure
 from tests.operations.released.keep import KEY
 from tests.support.deployment import WAIT, ForkedDeployment
 
@@ -70,6 +71,43 @@ def test_its_key_reads_everything_as_it_was(upgraded, answers):
         assert without_new_fields(api.get(path).json(), then) == then | worded_anew
 
 
+def lists_its_model(api, audit):
+    (model,) = api.listed("/v1/models", model="m")
+    (listed,) = (listed for listed in model["audits"] if listed["id"] == audit["id"])
+    return (model["verdict"], listed["period"]) == (
+        audit["verdict"],
+        {end: audit["window"][end] for end in ("from", "to")},
+    )
+
+
+def test_its_model_is_listed(upgraded, audit):
+    assert lists_its_model(upgraded.client(KEY), audit)
+
+
+def test_its_rows_migrate_on_postgresql_too(release, audit, postgres, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "released.db")) as database:
+        database.executescript((release / "evenhand.sql").read_text(encoding="utf-8"))
+        (revision,) = database.execute("SELECT version_num FROM alembic_version").fetchone()
+    source, theirs, ours = create_engine(f"sqlite:///{tmp_path}/released.db"), MetaData(), MetaData()
+    with ForkedDeployment(tmp_path, database_url=postgres.new_database()) as deployment:
+        config = alembic_config()
+        with source.connect() as kept, deployment.db.writer.begin() as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, revision)
+            ours.reflect(connection, only=lambda name, _: name != "alembic_version")
+            theirs.reflect(kept, only=list(ours.tables))
+            connection.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")
+            for table in ours.sorted_tables:
+                stored = (column for column in theirs.tables[table.name].columns if not column.computed)
+                for row in kept.execute(select(*stored)).mappings():
+                    connection.execute(
+                        table.insert(), {name: value for name, value in row.items() if value is not None}
+                    )
+        source.dispose()
+        deployment.serve("--no-worker")
+        assert lists_its_model(deployment.client(KEY), audit)
+
+
 def test_its_audit_is_intact_and_has_a_report_and_an_export(upgraded, audit):
     api, path = upgraded.client(KEY), f"/v1/audits/{audit['id']}"
     verified = api.created(f"{path}/verify", headers=WAIT)
@@ -92,3 +130,14 @@ def test_the_audit_that_it_left_queued_ends(upgraded):
     api = upgraded.client(KEY)
     (queued,) = api.listed("/v1/audits", model="left queued")
     assert has_the_right_figure(api.ended(queued["id"]))
+
+
+def test_its_unnamed_spec_keeps_one_row_when_it_is_audited_again(upgraded):
+    def listed():
+        return [audit["id"] for model in api.listed("/v1/models", model="left queued") for audit in model["audits"]]
+
+    api = upgraded.client(KEY)
+    old = api.ended(api.listed("/v1/audits", model="left queued")[-1]["id"])
+    assert listed() == [old["id"]]
+    again = api.audit(**AUDIT, model="left queued")
+    assert listed() == [again["id"]]

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from evenhand.report.page import render_report
+from tests.api.test_models import DATED, ON_SEX, audit
 from tests.reports.audits import HOSTILE, audited, counts, spec_of
 from tests.support.deployment import WAIT, ForkedDeployment
 from tests.support.examples import BERKELEY_ROWS, BERKELEY_SPEC, EXAMPLES
@@ -70,6 +71,20 @@ def test_from_upload_to_report(page, sqlite_api):
     assert page.faults == []
     assert [url for url in page.asked if not url.removeprefix("blob:").startswith(f"{sqlite_api.url}/")] == []
     assert page.context.storage_state() == {"cookies": [], "origins": []}
+
+
+def test_the_models_page_keeps_a_failure_in_sight(page, sqlite_api):
+    audit(sqlite_api, "fail", "2", DATED, day=12, model="Loans, retail")
+    audit(sqlite_api, "pass", "2", ON_SEX, model="Loans, retail")
+    audit(sqlite_api, "pass", model="Loans")
+    signed_in(page, sqlite_api)
+    listed = page.locator("tbody tr")
+    expect(listed).to_have_text([re.compile("Loans.*Pass"), re.compile("Fail.*g12 Mar 2025"), re.compile("Pass.*sex")])
+    page.get_by_label("Model", exact=True).select_option(label="Loans, retail")
+    expect(listed).to_have_count(2)
+    page.get_by_label("Verdict").select_option("pass")
+    page.get_by_text("No model matches.").wait_for()
+    assert page.faults == []
 
 
 def table_rows(page):

@@ -9,8 +9,16 @@ from typing import Any, Self, Unpack
 from urllib.parse import quote
 
 from evenhand.client import tables
-from evenhand.client.arguments import check_identity, given, jsonable, read_options
-from evenhand.client.keywords import AuditFilters, BatchFilters, MonitorChanges, MonitorFilters, SpecFilters, Time
+from evenhand.client.arguments import as_query, check_identity, given, jsonable, read_options
+from evenhand.client.keywords import (
+    AuditFilters,
+    BatchFilters,
+    MonitorChanges,
+    MonitorFilters,
+    OneOrMore,
+    SpecFilters,
+    Time,
+)
 from evenhand.client.outcome import AuditResult, require_result
 from evenhand.client.specs import SpecLike, as_json, read_spec
 from evenhand.client.transport import Transport
@@ -20,6 +28,7 @@ from evenhand.schemas.batch import Batch, Kind, split_record
 from evenhand.schemas.comparison import Comparison
 from evenhand.schemas.monitor import Monitor, Point
 from evenhand.schemas.paging import Page
+from evenhand.schemas.result import Verdict
 from evenhand.schemas.spec import Spec
 from evenhand.schemas.stored_spec import SpecIdentity
 
@@ -226,22 +235,29 @@ class Client:
 
     # Each list fetches its pages as it is read.
     def audits(self, **filters: Unpack[AuditFilters]) -> Iterator[ListedAudit]:
-        return self._transport.listed(Page[ListedAudit], "/v1/audits", given(filters))
+        return self._transport.listed(Page[ListedAudit], "/v1/audits", as_query(filters))
 
     def batches(self, **filters: Unpack[BatchFilters]) -> Iterator[Batch]:
-        return self._transport.listed(Page[Batch], "/v1/batches", given(filters))
+        return self._transport.listed(Page[Batch], "/v1/batches", as_query(filters))
 
     def specs(self, **filters: Unpack[SpecFilters]) -> Iterator[StoredSpec]:
-        return self._transport.listed(Page[StoredSpec], "/v1/specs", given(filters))
+        return self._transport.listed(Page[StoredSpec], "/v1/specs", as_query(filters))
 
     def monitors(self, **filters: Unpack[MonitorFilters]) -> Iterator[Monitor]:
-        return self._transport.listed(Page[Monitor], "/v1/monitors", given(filters))
+        return self._transport.listed(Page[Monitor], "/v1/monitors", as_query(filters))
 
-    def models(self, *, project: str | None = None) -> Iterator[Model]:
-        return self._transport.listed(Page[Model], "/v1/models", given({"project": project}), cursor="model")
+    def models(
+        self,
+        *,
+        project: OneOrMore[str] | None = None,
+        model: OneOrMore[str] | None = None,
+        verdict: OneOrMore[Verdict] | None = None,
+    ) -> Iterator[Model]:
+        filters = as_query({"project": project, "model": model, "verdict": verdict})
+        return self._transport.listed(Page[Model], "/v1/models", filters, cursor="model")
 
     def _latest_spec(self, name: str) -> tuple[Spec, str]:
-        for stored in self._transport.listed(Page[StoredSpec], "/v1/specs", {"name": name, "limit": 1}):
+        for stored in self._transport.listed(Page[StoredSpec], "/v1/specs", as_query({"name": name, "limit": 1})):
             return read_spec(stored.spec), stored.id
         raise not_found("spec named", name)
 

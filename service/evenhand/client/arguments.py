@@ -25,6 +25,11 @@ def given(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: jsonable(dict(value) if isinstance(value, Mapping) else value) for name, value in present.items()}
 
 
+def as_query(filters: Mapping[str, Any]) -> dict[str, Any]:
+    """Each filter as one CSV record, so that a name may hold a comma and an empty list is not taken for no filter."""
+    return {name: _record(value if isinstance(value, list) else [value]) for name, value in given(filters).items()}
+
+
 def check_identity(identity: Mapping[str, Any], metadata: Mapping[str, Any] | None) -> None:
     """Before any row is sent or read."""
     try:

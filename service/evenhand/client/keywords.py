@@ -1,7 +1,8 @@
 """The keyword arguments that go to a route as they are. A test holds them to the OpenAPI document."""
 
+from collections.abc import Collection
 from datetime import datetime
-from typing import TypedDict
+from typing import TypeAlias, TypedDict, TypeVar
 
 from evenhand.schemas.audit import Status
 from evenhand.schemas.batch import Kind
@@ -9,47 +10,49 @@ from evenhand.schemas.monitor import State
 from evenhand.schemas.result import Verdict
 
 Time = datetime | str
+Value = TypeVar("Value")
+OneOrMore: TypeAlias = Value | Collection[Value]
 
 
 class Filters(TypedDict, total=False):
-    project: str | None
+    project: OneOrMore[str] | None
     created_after: Time | None
     created_before: Time | None
 
 
 class AuditFilters(Filters, total=False):
-    model: str | None
-    model_version: str | None
-    stream: str | None
-    spec_id: str | None
-    spec_name: str | None
-    spec_version: int | None
-    monitor_id: str | None
-    status: Status | None
-    verdict: Verdict | None
+    model: OneOrMore[str] | None
+    model_version: OneOrMore[str] | None
+    stream: OneOrMore[str] | None
+    spec_id: OneOrMore[str] | None
+    spec_name: OneOrMore[str] | None
+    spec_version: OneOrMore[int] | None
+    monitor_id: OneOrMore[str] | None
+    status: OneOrMore[Status] | None
+    verdict: OneOrMore[Verdict] | None
 
 
 class BatchFilters(Filters, total=False):
-    model: str | None
-    model_version: str | None
-    stream: str | None
-    kind: Kind | None
-    sha256: str | None
+    model: OneOrMore[str] | None
+    model_version: OneOrMore[str] | None
+    stream: OneOrMore[str] | None
+    kind: OneOrMore[Kind] | None
+    sha256: OneOrMore[str] | None
 
 
 class SpecFilters(Filters, total=False):
-    name: str | None
-    version: int | None
-    sha256: str | None
+    name: OneOrMore[str] | None
+    version: OneOrMore[int] | None
+    sha256: OneOrMore[str] | None
 
 
 class MonitorFilters(Filters, total=False):
-    model: str | None
-    stream: str | None
-    spec_id: str | None
-    name: str | None
-    state: State | None
-    paused: bool | None
+    model: OneOrMore[str] | None
+    stream: OneOrMore[str] | None
+    spec_id: OneOrMore[str] | None
+    name: OneOrMore[str] | None
+    state: OneOrMore[State] | None
+    paused: OneOrMore[bool] | None
 
 
 class MonitorChanges(TypedDict, total=False):

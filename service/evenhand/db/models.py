@@ -195,13 +195,18 @@ class Result(Base):
 
 
 class LatestAudit(Base):
-    __tablename__ = "latest_audits"
+    """An audit that no other has displaced from the list of models."""
 
-    project: Mapped[str] = mapped_column(primary_key=True)
-    model: Mapped[str] = mapped_column(primary_key=True)
-    stream: Mapped[str] = mapped_column(primary_key=True)
-    spec_name: Mapped[str] = mapped_column(primary_key=True)
-    audit_id: Mapped[str] = mapped_column(ForeignKey("audits.id"))
+    __tablename__ = "latest_audits"
+    __table_args__ = (Index("ix_latest_audits_model", "project", "model"),)
+
+    audit_id: Mapped[str] = mapped_column(ForeignKey("audits.id"), primary_key=True)
+    project: Mapped[str]
+    model: Mapped[str]
+    period_start: Mapped[datetime]
+    period_end: Mapped[datetime]
+    # The first audit of the model's version, which orders versions whose names do not.
+    version_since: Mapped[str]
 
 
 class AuditDurations(Base):

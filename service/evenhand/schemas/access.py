@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from evenhand.schemas.base import Input, Name, Output, Time
-from evenhand.schemas.paging import Listing
+from evenhand.schemas.paging import AnyName, AnyOf, Listing
 
 Scope = Literal["read", "write", "admin"]
 Action = Literal["create", "read", "list", "change", "cancel", "delete", "revoke", "erase"]
@@ -51,6 +51,6 @@ class LogEntry(Output):
 
 
 class LogListing(Listing):
-    actor: Name | None = None
-    action: Action | None = None
-    resource: Name | None = None
+    actor: AnyName | None = None
+    action: AnyOf[Action] | None = None
+    resource: AnyName | None = None

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from evenhand.schemas.base import Input, Name, Output, Problem, Time
-from evenhand.schemas.paging import Listing
+from evenhand.schemas.paging import AnyName, AnyOf, Listing, Paging, SpecVersion
 from evenhand.schemas.result import Result, Verdict
 from evenhand.schemas.spec import Spec
 
@@ -129,21 +129,39 @@ class Audit(ListedAudit):
 
 
 class AuditListing(Listing):
-    model: Name | None = None
-    model_version: Name | None = None
-    stream: Name | None = None
-    spec_id: Name | None = None
-    spec_name: Name | None = None
-    spec_version: int | None = Field(default=None, ge=1, le=2**31)
-    monitor_id: Name | None = None
-    status: Status | None = None
-    verdict: Verdict | None = None
+    model: AnyName | None = None
+    model_version: AnyName | None = None
+    stream: AnyName | None = None
+    spec_id: AnyName | None = None
+    spec_name: AnyName | None = None
+    spec_version: AnyOf[SpecVersion] | None = None
+    monitor_id: AnyName | None = None
+    status: AnyOf[Status] | None = None
+    verdict: AnyOf[Verdict] | None = None
+
+
+class Period(Output):
+    start: datetime = Field(alias="from")
+    end: datetime = Field(alias="to")
+
+
+class ModelAudit(ListedAudit):
+    period: Period = Field(description="Its window; or its rows' times, to the hour; or when its batches arrived.")
+    protected: list[str] = Field(description="Its spec's protected columns.")
 
 
 class Model(Output):
     model: str
     project: str
-    audits: list[ListedAudit] = Field(description="The latest that finished, for each stream and spec name.")
+    verdict: Verdict | None = Field(description="The worst of its audits. One that did not run is inconclusive.")
+    audits: list[ModelAudit] = Field(
+        description="For each stream and spec, the newest, and any failure that still stands. Last submitted first."
+    )
+
+
+class ModelListing(Paging):
+    model: AnyName | None = None
+    verdict: AnyOf[Verdict] | None = None
 
 
 class Mismatch(Output):

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from evenhand.errors import quote
 from evenhand.schemas.base import Name, Output, Parameters
-from evenhand.schemas.paging import Listing
+from evenhand.schemas.paging import AnyName, AnyOf, Listing
 
 Kind = Literal["predictions", "labels"]
 ColumnType = Literal["boolean", "integer", "number", "time", "text", "empty", "other"]
@@ -111,11 +111,11 @@ class Batch(Layout):
 
 
 class BatchListing(Listing):
-    model: Name | None = None
-    model_version: Name | None = None
-    stream: Name | None = None
-    kind: Kind | None = None
-    sha256: Name | None = None
+    model: AnyName | None = None
+    model_version: AnyName | None = None
+    stream: AnyName | None = None
+    kind: AnyOf[Kind] | None = None
+    sha256: AnyName | None = None
 
 
 class Perturbation(Parameters):

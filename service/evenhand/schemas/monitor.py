@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from evenhand.schemas.audit import Status
 from evenhand.schemas.base import Change, Input, Name, Output, Parameters, Time, TimeZone
 from evenhand.schemas.headline import Headline
-from evenhand.schemas.paging import Listing
+from evenhand.schemas.paging import AnyName, AnyOf, Listing
 from evenhand.schemas.result import Verdict
 
 State = Literal["ok", "alerting", "no_data", "error"]
@@ -65,12 +65,12 @@ class Monitor(Output):
 
 
 class MonitorListing(Listing):
-    model: Name | None = None
-    stream: Name | None = None
-    spec_id: Name | None = None
-    name: Name | None = None
-    state: State | None = None
-    paused: bool | None = None
+    model: AnyName | None = None
+    stream: AnyName | None = None
+    spec_id: AnyName | None = None
+    name: AnyName | None = None
+    state: AnyOf[State] | None = None
+    paused: AnyOf[bool] | None = None
 
 
 class Run(Input):
@@ -91,7 +91,7 @@ class Backfill(Input):
 class SeriesQuery(Parameters):
     start: Time | None = Field(default=None, alias="from", description="Inclusive.")
     end: Time | None = Field(default=None, alias="to", description="Exclusive. To page back, give the first `at`.")
-    metric: Name | None = None
+    metric: AnyName | None = None
     limit: int = Field(default=400, ge=1, le=1000, description="The latest so many points.")
 
 

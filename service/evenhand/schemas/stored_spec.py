@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pydantic import Field
 
-from evenhand.schemas.base import Name, Output
-from evenhand.schemas.paging import Listing
+from evenhand.schemas.base import Output
+from evenhand.schemas.paging import AnyName, AnyOf, Listing, SpecVersion
 from evenhand.schemas.spec import Spec
 
 
@@ -23,9 +23,9 @@ class StoredSpec(SpecIdentity):
 
 
 class SpecListing(Listing):
-    name: Name | None = None
-    version: int | None = Field(default=None, ge=1, le=2**31)
-    sha256: Name | None = None
+    name: AnyName | None = None
+    version: AnyOf[SpecVersion] | None = None
+    sha256: AnyName | None = None
 
 
 class Suggestion(Output):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from evenhand.schemas.base import Change, Input, Output
-from evenhand.schemas.paging import Listing
+from evenhand.schemas.paging import AnyOf, Listing
 
 Event = Literal[
     "audit.succeeded", "audit.failed", "monitor.alerting", "monitor.recovered", "monitor.no_data", "monitor.error"
@@ -59,5 +59,5 @@ class Delivery(Output):
 
 
 class DeliveryListing(Listing):
-    event: Event | None = None
-    status: DeliveryStatus | None = None
+    event: AnyOf[Event] | None = None
+    status: AnyOf[DeliveryStatus] | None = None

@@ -27,7 +27,7 @@ def fetch(session: Session, table: type[Row], caller: Caller, wanted: str, lock:
 
 
 def projects_asked_for(caller: Caller, query: Paging) -> list[str]:
-    return [project for project in caller.projects if query.project in (None, project)]
+    return [project for project in caller.projects if query.project is None or project in query.project]
 
 
 def page(
@@ -40,7 +40,8 @@ def page(
 ) -> Page[View]:
     """Each field that a listing adds filters on the column of its name."""
     filters = query.model_dump(exclude=set(Listing.model_fields), exclude_none=True)
-    found = select(table).filter_by(**filters).where(table.project.in_(projects_asked_for(caller, query)), *conditions)
+    matching = (getattr(table, name).in_(values) for name, values in filters.items())
+    found = select(table).where(table.project.in_(projects_asked_for(caller, query)), *matching, *conditions)
     if query.starting_after:
         if not (is_id(query.starting_after) and query.starting_after.startswith(f"{table.prefix}_")):
             raise ProblemError("invalid_request", f"`starting_after` must be the id of the last {table.noun} listed.")

@@ -65,9 +65,14 @@ class _Route(APIRoute):
         for name in request.query_params:
             if not self.dependant.query_params:
                 raise ProblemError("unknown_field", f"This route takes no query parameter, but got {quote(name)}.")
-            if len(request.query_params.getlist(name)) > 1:
-                detail = f"The parameter {quote(name)} is given twice. Write a list as one value, with commas."
-                raise ProblemError("invalid_request", detail)
+            if len(request.query_params.getlist(name)) > 1 and not self._is_filter(name):
+                detail = f"The parameter {quote(name)} is given twice. Give it once."
+                raise ProblemError("invalid_request", f"{detail} If it takes a list, write that with commas.")
+
+    def _is_filter(self, name: str) -> bool:
+        shape: Any = self.dependant.query_params[0].field_info.annotation
+        field = shape.model_json_schema()["properties"].get(name, {})
+        return any(choice.get("type") == "array" for choice in field.get("anyOf", []))
 
 
 class _JsonRequest(Request):

@@ -37,6 +37,13 @@ export function moment(time, timeZone) {
   return h("time", { dateTime: time, title: time }, text);
 }
 
+// In days of UTC, so that a window from midnight reads the same everywhere. Its end is exclusive.
+export function period({ from, to }) {
+  const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+  const start = new Date(from);
+  return h("span", { title: `${from} to ${to}` }, days.formatRange(start, Math.max(start, new Date(to) - 1)));
+}
+
 // An ISO 8601 duration, in words where it has only whole parts.
 export function duration(text) {
   const parts = /^P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?$/.exec(text);

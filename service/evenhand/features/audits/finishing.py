@@ -10,6 +10,7 @@ from evenhand.db import models
 from evenhand.db.database import insert
 from evenhand.errors import ProblemError, quote
 from evenhand.features.alerts.service import follow
+from evenhand.features.latest.service import enter
 from evenhand.features.webhooks.service import emit
 from evenhand.ids import now
 from evenhand.logs import log
@@ -45,7 +46,7 @@ def finish(runtime: Runtime, session: Session, audit: models.Audit, outcome: Com
     if outcome:
         emit(runtime, session, "audit.succeeded" if audit.status == "succeeded" else "audit.failed", audit)
         follow(runtime, session, audit, outcome.signal if isinstance(outcome, Computed) else None)
-        _make_latest(session, audit)
+        enter(session, audit)
     _count_duration(session, audit)
     facts = {"audit": audit.id, "status": audit.status, "code": audit.error and audit.error["code"]}
     event.listen(session, "after_commit", lambda _: log.info("An audit ended", extra={"facts": facts}))
@@ -58,21 +59,6 @@ def without_values(error: models.Json, why: str = "were erased with the batch") 
     where = f" in column {quote(error['column'])}" if "column" in error else ""
     detail = f"The audit failed with {error['code']}{where}. The values that this quoted {why}."
     return {name: value for name, value in error.items() if name != "value"} | {"detail": detail}
-
-
-def _make_latest(session: Session, audit: models.Audit) -> None:
-    if not audit.model or audit.backfill_id:
-        return
-    table = models.LatestAudit
-    key = {
-        "project": audit.project,
-        "model": audit.model,
-        "stream": audit.stream or "",
-        "spec_name": audit.spec_name or "",
-    }
-    latest = insert(session, table).values(**key, audit_id=audit.id)
-    newer = table.audit_id < audit.id
-    session.execute(latest.on_conflict_do_update(index_elements=list(key), set_={"audit_id": audit.id}, where=newer))
 
 
 def _count_duration(session: Session, audit: models.Audit) -> None:

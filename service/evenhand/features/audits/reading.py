@@ -8,14 +8,13 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 
 from evenhand.db import models
-from evenhand.features.activity.service import record_list, record_read
+from evenhand.features.activity.service import record_read
 from evenhand.features.audits.finishing import without_values
 from evenhand.ids import is_id
 from evenhand.runtime import Runtime
-from evenhand.schemas.audit import UNFINISHED, Audit, ListedAudit, Model
-from evenhand.schemas.paging import Page, Paging
+from evenhand.schemas.audit import UNFINISHED, Audit, ListedAudit
 from evenhand.web.auth import Caller
-from evenhand.web.lookup import fetch, projects_asked_for, view
+from evenhand.web.lookup import fetch, view
 from evenhand.web.waiting import Patience
 
 # The documented answers of a route that queues an audit.
@@ -64,21 +63,3 @@ async def answer_queued(runtime: Runtime, caller: Caller, audit_id: str, patienc
     ended = await wait_for(runtime, caller, patience, audit_id)
     body = await run_in_threadpool(audit_json, runtime, caller, audit_id)
     return Response(body, 201 if ended else 202, {"Location": f"/v1/audits/{audit_id}"}, "application/json")
-
-
-def list_models(runtime: Runtime, caller: Caller, query: Paging) -> Page[Model]:
-    table, projects = models.LatestAudit, projects_asked_for(caller, query)
-    names = (
-        select(table.model).where(table.project.in_(projects), table.model > (query.starting_after or "")).distinct()
-    )
-    found: dict[tuple[str, str], list[ListedAudit]] = {}
-    with runtime.db.read() as session:
-        listed = session.scalars(names.order_by(table.model).limit(query.limit + 1)).all()
-        latest = (
-            select(models.Audit).join(table).where(table.project.in_(projects), table.model.in_(listed[: query.limit]))
-        )
-        for audit in session.scalars(latest.order_by(table.model, table.project, table.audit_id.desc())):
-            found.setdefault((str(audit.model), audit.project), []).append(show_audit(audit, caller))
-    record_list(runtime, caller, projects, "models")
-    data = [Model(model=model, project=project, audits=audits) for (model, project), audits in found.items()]
-    return Page(data=data, has_more=len(listed) > query.limit)

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 from evenhand.db import models
 from evenhand.errors import ProblemError
 from evenhand.features.activity.service import read_one, read_page, record
-from evenhand.features.audits import reading, service, verifying
+from evenhand.features.audits import by_model, reading, service, verifying
 from evenhand.features.audits.finishing import finish, unfinished
 from evenhand.features.batches.service import FEW_INLINE_BYTES, lane_of
 from evenhand.report import work
-from evenhand.schemas.audit import Audit, AuditListing, ListedAudit, Model, NewAudit, Verification
-from evenhand.schemas.paging import Page, Paging
+from evenhand.schemas.audit import Audit, AuditListing, ListedAudit, Model, ModelListing, NewAudit, Verification
+from evenhand.schemas.paging import Page
 from evenhand.web.auth import Reader, Running, Writer
 from evenhand.web.idempotency import Idempotent
 from evenhand.web.lookup import fetch
@@ -89,6 +89,6 @@ async def get_verification(caller: Reader, runtime: Running, patience: Waiting, 
 
 
 @router.get("/models")
-def list_models(caller: Reader, runtime: Running, query: Annotated[Paging, Query()]) -> Page[Model]:
-    """Each model with its latest audits, backfills aside. It is ordered by name, which `starting_after` takes."""
-    return reading.list_models(runtime, caller, query)
+def list_models(caller: Reader, runtime: Running, query: Annotated[ModelListing, Query()]) -> Page[Model]:
+    """Each model with the audits that speak for it now. It is ordered by name, which `starting_after` takes."""
+    return by_model.list_models(runtime, caller, query)

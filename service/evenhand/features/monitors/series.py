@@ -34,8 +34,8 @@ def watched(headlines: models.Json) -> list[models.Json]:
     return [figure for figure in headlines["figures"] if figure["field"] in ("value", "fair_rate") or figure["verdict"]]
 
 
-def _figures(headlines: models.Json | None, metric: str | None) -> models.Json:
+def _figures(headlines: models.Json | None, metrics: list[str] | None) -> models.Json:
     if headlines is None:
         return {"people": None, "figures": []}
-    figures = [figure for figure in watched(headlines) if metric in (None, figure["metric"])]
+    figures = [figure for figure in watched(headlines) if metrics is None or figure["metric"] in metrics]
     return {"people": headlines["people"], "figures": figures}

@@ -1,0 +1,1 @@
+"""Which audits speak for a model now."""
