@@ -135,7 +135,7 @@ def test_an_unknown_group_is_no_group_but_is_shown_with_its_rate(word):
     assert (list(rates(result)), result["data"]["unknown"]) == (["a", "b"], {"g": 100})
     assert result["data"]["unknown_rates"]["g"]["value"] == close(0.1)
     assert (judged(result)[0], "excused_group_is_worse" in codes(result)) == ("pass", True)
-    assert "100 people whose group is" in result["checks"][0]["reason"]
+    assert "100 people of no known group" in result["checks"][0]["reason"]
     assert judged(run(ruled({"protected": [{"column": "g", "unknown": []}]}), rows))[0] == "fail"
 
 
@@ -259,3 +259,8 @@ def test_a_label_alone_gives_base_rates():
     rows = [row | {"y": row["h"]} for row in UNFAIR]
     (found,) = run(spec(schema=COUNTED | {"decision": None, "label": {"column": "y"}}), rows)["measurements"]
     assert (found["metric"], found["value"]) == ("base_rate_parity", close(0.35))
+
+
+def test_a_label_alone_cannot_be_explored():
+    given = spec(schema={"decision": None, "label": {"column": "h"}}, explore={"contexts": ["r"]})
+    assert refusal(given, FAIR).code == "missing_input"

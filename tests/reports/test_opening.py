@@ -169,3 +169,29 @@ def test_a_score_alone_is_told_by_its_thresholds(metric, positive_is, behind):
     assert "within the tolerance at 0 of 5 thresholds" in said
     assert f"Overall, “{behind}” is worse off" in said
     assert "at 5 thresholds, and at 5 of them that is unlikely to be chance" in said
+
+
+def test_the_opening_says_who_is_left_out_and_why():
+    exclude = [{"column": "r", "values": ["test"], "reason": "Staff <accounts>."}]
+    rows = counts({"a": (500, 500), "b": (500, 500), "Unknown": (10, 90)}, r="live") + counts(
+        {"a": (50, 200)}, r="test"
+    )
+    given = spec_of()
+    given["context_schema"] |= {"exclude": exclude}
+    said = opening(given, rows)
+    assert "excludes 250 people whose r is “test”. By g, that is 250 of 1,250 in “a”" in said
+    assert "The reason given: “Staff <accounts>.”" in said
+    assert "the 100 people whose group is not known. Of those with a decision, 10.0% got the favourable one" in said
+
+
+def test_a_stratums_check_says_who_is_behind_there():
+    rows = counts({"a": (200, 800), "b": (600, 400)}, r="x") + counts({"a": (500, 500), "b": (500, 500)}, r="y")
+    given = spec_of(policy=[{"metric": "disparate_impact", "min": 0.8, "context": ["r"], "each_stratum": True}])
+    given["context_schema"] |= {"contexts": [{"column": "r", "justification": "Jobs."}]}
+    assert "There, the selection rate runs from 20.0% for “a” to 60.0% for “b”." in opening(given, rows, "verdict")
+
+
+def test_labels_alone_have_a_report():
+    given = spec_of()
+    given["context_schema"] |= {"decision": None, "label": {"column": "h"}}
+    assert "only the true outcome, h, is compared" in opening(given, A_BEHIND)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evenhand.core.arrays import Json
 from evenhand.core.sentences import listing
 from evenhand.report.audited import Audited
-from evenhand.report.words import counted, crossed, percent, quoted, span
+from evenhand.report.words import counted, crossed, percent, quoted
 
 MOST_GROUPS = 8
 
@@ -21,7 +21,7 @@ def left_out(audited: Audited) -> Iterator[str]:
         if unknown := data["unknown"].get(column):
             said = f"No comparison by {crossed([column])} includes the {_people(unknown)} whose group is not known."
             if rate := data.get("unknown_rates", {}).get(column):
-                interval = f"{audited.confidence} interval: {span(rate['interval'], 100, 1)}"
+                interval = f"{audited.confidence} interval: {' to '.join(map(percent, rate['interval']))}"
                 said += f" Of those with a decision, {percent(rate['value'])} got the favourable one ({interval})."
             yield said
 

@@ -22,8 +22,10 @@ class Origin(NamedTuple):
 
 def origin_of(audited: Audited, check: Json) -> str:
     """Nothing where no listed group or pair gives the value."""
-    if check["value"] is None or check.get("stratum"):
+    if check["value"] is None:
         return ""
+    if check.get("stratum"):
+        return _in_the_stratum(audited, check)
     origins = list(_origins(audited, check))
     own = [origin for origin in origins if abs(origin.value - check["value"]) <= SAME_FIGURE]
     if not own:
@@ -34,6 +36,21 @@ def origin_of(audited: Audited, check: Json) -> str:
     if check["outcome"] == "fail" and check["evidence"] != "point" and surest.sureness > giver.sureness:
         return f"That figure comes from {giver.who}, but the surest evidence is that {where}{surest.clause}."
     return capital(f"{where}{giver.clause}.")
+
+
+def _in_the_stratum(audited: Audited, check: Json) -> str:
+    measure = audited.measure_of(check)
+    taken = next(taken for taken in measure.measurements if taken["context"] == check["context"])
+    compared = [group["group"] for group in taken["groups"] if group["compared"]]
+    cells = [
+        group for stratum in taken["strata"] if stratum["stratum"] == check["stratum"] for group in stratum["groups"]
+    ]
+    cells = sorted((c for c in cells if c["value"] is not None and c["group"] in compared), key=lambda c: c["value"])
+    figure = figure_of(audited, measure)
+    if len(cells) < 2 or not figure or measure.metric.id == DISPARITY:
+        return ""
+    low, high = (f"{shown(figure, cell['value'])} for {quoted(cell['group'])}" for cell in (cells[0], cells[-1]))
+    return f"There, the {lowered(figure.title)} runs from {low} to {high}."
 
 
 def _origins(audited: Audited, check: Json) -> Iterator[Origin]:

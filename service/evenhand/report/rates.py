@@ -100,6 +100,9 @@ def has_rates(audited: Audited, measure: Measure) -> bool:
 def favourable(audited: Audited) -> str:
     """What the spec takes as good for a person."""
     decision, score, adverse = audited.schema["decision"], audited.schema["score"], audited.adverse
+    if not decision and not score:
+        label = crossed([audited.schema["label"]["column"]])
+        return f"There is no decision or score, so only the true outcome, {label}, is compared."
     if decision and decision["classes"]:
         return f"Each class of {crossed([decision['column']])} is taken in turn as the positive decision."
     if decision:

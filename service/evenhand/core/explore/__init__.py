@@ -10,7 +10,7 @@ from evenhand.core.explore import contexts, subgroups
 from evenhand.core.measuring.metric import require_binary_label
 from evenhand.errors import ProblemError
 from evenhand.limits import Limits
-from evenhand.schemas.context import Dimension
+from evenhand.schemas.context import Dimension, Protected
 from evenhand.schemas.spec import Spec
 
 MOST_COLUMN_SETS = 5000
@@ -21,6 +21,8 @@ def settle_exploration(spec: Spec) -> None:
     explore, schema = spec.explore, spec.context_schema
     if not explore:
         return
+    if not schema.decision and not schema.score:
+        raise ProblemError("missing_input", "`explore` needs a `decision` or a `score`.")
     if schema.has_classes:
         raise invalid_spec("`explore` follows one outcome: use `decision.positive` in place of `classes`.")
     explore.contexts = _as_declared(explore.contexts, [*schema.protected, *schema.contexts], "`explore.contexts`")
@@ -45,7 +47,15 @@ def _as_declared(listed: list[Dimension], declared: list[Dimension], where: str)
     settled = [known.get(name_key(d.column), d) if d == Dimension(column=d.column) else d for d in listed]
     for dimension in settled:
         settle_merge(dimension)
-    return [Dimension(**dimension.model_dump(include=set(Dimension.model_fields))) for dimension in settled]
+    return [_as_plain(dimension) for dimension in settled]
+
+
+def _as_plain(dimension: Dimension) -> Dimension:
+    """What a protected column says of its codes still holds where it is only a candidate."""
+    plain = Dimension(**dimension.model_dump(include=set(Dimension.model_fields)))
+    if isinstance(dimension, Protected) and dimension.bins and dimension.unknown == []:
+        plain.missing = plain.missing or []
+    return plain
 
 
 def exploration_needs(spec: Spec) -> list[Need]:

@@ -39,7 +39,7 @@ def left_out(scene: Scene, excluded: list[Json]) -> LeftOut:
     unknown, small = everyone - int(groups.people.sum()), int(groups.people[~groups.compared].sum())
     parts = [f"{people(one['people'])} by `exclude` on {quote(one['column'])}" for one in excluded if one["people"]]
     if unknown:
-        parts.append(f"{people(unknown)} whose group is blank or, by `protected[].unknown`, not known")
+        parts.append(f"{people(unknown)} of no known group, by a blank or by `unknown`")
     if small:
         names = listing([name(groups.names[at]) for at in np.flatnonzero(~groups.compared)])
         settings = [f"`small_groups.{key}` of {value:g}" for key, value in scene.spec.small_groups if value]
@@ -109,7 +109,7 @@ def about_exclusions(excluded: list[Json], alpha: float) -> Iterator[Json]:
             continue
         left = f"`exclude` on {quote(one['column'])} leaves out"
         yield finding(
-            "rows_excluded", f"{left} {people(one['people'])}. The reason given: {quote(one['reason'])}.", "info"
+            "rows_excluded", f"{left} {people(one['people'])}. The reason given: {quote(one['reason'])}", "info"
         )
         for attribute in dict.fromkeys(group["attribute"] for group in one["groups"]):
             groups = [group for group in one["groups"] if group["attribute"] == attribute and group["of"]]

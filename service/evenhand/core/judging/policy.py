@@ -9,7 +9,7 @@ from evenhand.core.judging.figures import Figure, judged_figures
 from evenhand.core.judging.grounds import Grounds, doubts_on, under_the_noise
 from evenhand.core.judging.limits import UNSETTLED, Judgement, against_limits, interval_in_words, metric_of, shown
 from evenhand.core.judging.more_people import MorePeople
-from evenhand.core.sentences import name, people, subject
+from evenhand.core.sentences import name, subject
 from evenhand.core.specs.plan import covers
 from evenhand.limits import Limits
 from evenhand.schemas.result import Verdict
@@ -40,7 +40,7 @@ def run_checks(
             check = _check(rule, figure, measurement, doubts, spec)
             if check["reason_code"] == UNSETTLED and more_people:
                 more = check["more_people"] = more_people(rule, metric_of(rule, spec), place, which, figure)
-                remedy = f"Roughly {people(more)} more would settle it." if more else "More people may not settle it."
+                remedy = f"Roughly {more:,} more people would settle it." if more else "More people may not settle it."
                 check["reason"] += f" {remedy}"
             elif check["outcome"] == "pass" and left_out and left_out.in_words:
                 check["reason"] += f" {left_out.in_words}"

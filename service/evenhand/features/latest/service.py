@@ -23,7 +23,8 @@ def enter(session: Session, audit: Audit) -> None:
     first = select(func.min(Audit.id)).filter_by(**model, model_version=audit.model_version)
     since = session.scalar(first) if audit.model_version else audit.id
     row = LatestAudit(audit_id=audit.id, **model, period_start=start, period_end=end, version_since=since)
-    rivals = select(LatestAudit, Audit, Spec).filter_by(**model).join(Audit).join(Spec)
+    rivals = select(LatestAudit, Audit, Spec).select_from(LatestAudit).join(Audit).join(Spec)
+    rivals = rivals.where(LatestAudit.project == audit.project, LatestAudit.model == audit.model)
     rivals = rivals.where(Audit.stream == audit.stream, Audit.spec_name == audit.spec_name)
     listed = [_entry(session, *found) for found in session.execute(rivals).all()]
     kept = {entry.audit_id for entry in with_entry(listed, _entry(session, row, audit, spec))}
