@@ -12,9 +12,11 @@ from evenhand import __version__
 from evenhand.cli import app
 from evenhand.client.specs import read_spec
 from evenhand.errors import ProblemError
-from tests.support.examples import BERKELEY_ROWS, BERKELEY_SPEC, EXAMPLES, SMALL_CSV, SMALL_SPEC
+from tests.support.examples import BERKELEY_ROWS, BERKELEY_SPEC, EXAMPLES, SMALL_SPEC
 
 BERKELEY = [EXAMPLES / "berkeley.csv", "--spec", EXAMPLES / "berkeley.yaml"]
+# A gap of 0.5 among 20 people: enough to show that it is under 0.9, and too few to show that it is over 0.1.
+TWENTY = b"g,h\n" + b"a,1\na,1\nb,1\nb,0\n" * 5
 
 
 def command(*arguments, **variables):
@@ -30,7 +32,7 @@ def program(*arguments, variables=None, **streams):
 
 @pytest.fixture
 def small(tmp_path):
-    def arguments(rule=None, rows=SMALL_CSV):
+    def arguments(rule=None, rows=TWENTY):
         (tmp_path / "rows.csv").write_bytes(rows)
         policy = [{"metric": "demographic_parity", **rule}] if rule else []
         (tmp_path / "spec.json").write_text(json.dumps(SMALL_SPEC | {"policy": policy}))

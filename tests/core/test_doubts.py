@@ -264,3 +264,10 @@ def test_a_label_alone_gives_base_rates():
 def test_a_label_alone_cannot_be_explored():
     given = spec(schema={"decision": None, "label": {"column": "h"}}, explore={"contexts": ["r"]})
     assert refusal(given, FAIR).code == "missing_input"
+
+
+def test_a_binned_column_with_no_codes_can_be_explored():
+    rows = [row | {"age": age} for row in FAIR for age in (20, 60)]
+    age = {"column": "age", "bins": [40], "unknown": []}
+    given = spec(schema=COUNTED | {"protected": [{"column": "g"}, age]}, explore={"subgroups": {"columns": ["age"]}})
+    assert run(given, rows)["data"]["unknown"] == {"g": 0, "age": 0}

@@ -192,6 +192,6 @@ def test_a_stratums_check_says_who_is_behind_there():
 
 
 def test_labels_alone_have_a_report():
-    given = spec_of()
+    given = spec_of() | {"metrics": None}
     given["context_schema"] |= {"decision": None, "label": {"column": "h"}}
     assert "only the true outcome, h, is compared" in opening(given, A_BEHIND)

@@ -10,7 +10,7 @@ from evenhand.core.explore import contexts, subgroups
 from evenhand.core.measuring.metric import require_binary_label
 from evenhand.errors import ProblemError
 from evenhand.limits import Limits
-from evenhand.schemas.context import Dimension, Protected
+from evenhand.schemas.context import Dimension
 from evenhand.schemas.spec import Spec
 
 MOST_COLUMN_SETS = 5000
@@ -47,15 +47,7 @@ def _as_declared(listed: list[Dimension], declared: list[Dimension], where: str)
     settled = [known.get(name_key(d.column), d) if d == Dimension(column=d.column) else d for d in listed]
     for dimension in settled:
         settle_merge(dimension)
-    return [_as_plain(dimension) for dimension in settled]
-
-
-def _as_plain(dimension: Dimension) -> Dimension:
-    """What a protected column says of its codes still holds where it is only a candidate."""
-    plain = Dimension(**dimension.model_dump(include=set(Dimension.model_fields)))
-    if isinstance(dimension, Protected) and dimension.bins and dimension.unknown == []:
-        plain.missing = plain.missing or []
-    return plain
+    return [Dimension(**dimension.model_dump(include=set(Dimension.model_fields))) for dimension in settled]
 
 
 def exploration_needs(spec: Spec) -> list[Need]:
