@@ -77,7 +77,9 @@ def is_small(spec: Spec, rows: Sequence[int]) -> bool:
 def compute(order: Order, paths: list[Path], progress: Progress = report_progress) -> Computed:
     for damage in _damaged(order.batches, paths):
         raise ProblemError(damage["code"], damage["detail"], 500, batch_id=damage["batch_id"])
-    spec, sources = order.spec, open_sources(order.batches, paths, order.spec.columns())
+    spec, schema = order.spec, order.spec.context_schema
+    late_label = schema.label.column if schema.id and schema.label else None
+    sources = open_sources(order.batches, paths, spec.columns(), late_label)
     counted = engine.count_rows(spec, sources, order.limits, order.window, progress)
     result = engine.evaluate(spec, counted, progress)
     signal = alarms.signal(spec, counted, result, order.ticks_a_year) if order.ticks_a_year else None

@@ -2,14 +2,13 @@
 
 import gc
 
-import chardet
 import pandas  # noqa: F401  (Arrow imports it on first use.)
+import pyarrow as pa
 
-import evenhand.computation
-import evenhand.perturb
-import evenhand.suggest  # noqa: F401
-from evenhand.ingest.formats import ENCODINGS
+from evenhand.ingest.formats import detect_encoding
+from evenhand.settings import usable_cores
 
-chardet.detect("Málaga".encode("cp1252"), include_encodings=ENCODINGS)
+detect_encoding("Málaga".encode("cp1252"))
+pa.set_cpu_count(usable_cores())
 # A collection in a child would touch, and so copy, every page of these.
 gc.freeze()

@@ -17,6 +17,12 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def make_private(path: Path) -> None:
+    """Takes away the rights of everyone but the owner, if the path exists and is ours to change."""
+    with suppress(OSError):
+        path.chmod(path.stat().st_mode & 0o700)
+
+
 class Scratch:
     def __init__(self, data_dir: Path) -> None:
         self.process_id = new_id("proc")

@@ -29,6 +29,13 @@ Origins = Annotated[list[Annotated[str, AfterValidator(_origin)]], NoDecode, Bef
 LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)]
 
 
+def usable_cores() -> int:
+    """Unlike `os.cpu_count`, this respects a container's limit and the process's affinity."""
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
 class Settings(BaseSettings, Limits):
     model_config = SettingsConfigDict(env_prefix="EVENHAND_", env_ignore_empty=True, hide_input_in_errors=True)
 
@@ -41,13 +48,14 @@ class Settings(BaseSettings, Limits):
     webhook_allow_private: bool = Field(default=False, description="Allow private, loopback and link-local targets.")
     webhook_retry_seconds: float = Field(default=5, gt=0, description="The first wait; each is four times the last.")
     worker_slots: int = Field(
-        default_factory=lambda: max(1, (os.cpu_count() or 1) // 2),
+        default_factory=lambda: max(1, usable_cores() // 2),
         gt=0,
-        description="Large audits that a worker runs at once, beside small ones. By default, half of the cores. "
-        "Workers that share a database all take the value of the last to start.",
+        description="Large audits that a worker runs at once, beside small ones. By default, half of the "
+        "cores that it may use. Workers that share a database all take the value of the last to start.",
     )
     time_limit_seconds: float = Field(default=3600, gt=0, description="For one audit, upload or report.")
     memory_limit_bytes: int = Field(default=4 * GIGABYTE, gt=0, description="For one audit, upload or report.")
+    storage_wait_seconds: float = Field(default=3600, ge=0, description="How long an audit waits for the storage.")
     drain_seconds: float = Field(default=25, ge=0, description="How long running work may take to end after SIGTERM.")
     takeover_seconds: float = Field(default=10, ge=1, description="A worker silent for this long loses its audits.")
     max_queued_audits: int = Field(default=2000, gt=0, description="Unfinished audits in one project.")

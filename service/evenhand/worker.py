@@ -6,9 +6,8 @@ from contextlib import suppress
 from functools import partial
 
 from evenhand.db.outages import outage
-from evenhand.features.audits import tasks as audits
-from evenhand.features.audits import verifying
-from evenhand.features.audits.service import RUN_AUDIT
+from evenhand.features.audits.tasks import AUDIT
+from evenhand.features.audits.verifying import VERIFICATION
 from evenhand.features.batches.service import drop_due_blobs
 from evenhand.features.erasure.service import erase_expired
 from evenhand.features.monitors.running import run_due
@@ -18,9 +17,10 @@ from evenhand.jobs.executor import Executor, declare_gone
 from evenhand.logs import log
 from evenhand.processes import retire_idle
 from evenhand.runtime import Runtime
+from evenhand.storage import StorageError
 from evenhand.web.idempotency import forget_expired
 
-TASKS = {RUN_AUDIT: audits.run_audit, verifying.VERIFY: verifying.run_verification, DELIVER: webhooks.deliver}
+TASKS = {AUDIT.name: AUDIT.run, VERIFICATION.name: VERIFICATION.run, DELIVER: webhooks.deliver}
 SWEEP_SECONDS = 5
 TICK_SECONDS = 1
 
@@ -36,7 +36,7 @@ class Worker:
     def start(self) -> None:
         runtime, executor = self._runtime, self._executor
         executor.start({name: partial(task, runtime) for name, task in TASKS.items()})
-        sweeps = (erase_expired, drop_due_blobs, audits.fail_lost, verifying.fail_lost, webhooks.retry_lost)
+        sweeps = (erase_expired, drop_due_blobs, AUDIT.fail_lost, VERIFICATION.fail_lost, webhooks.retry_lost)
         tidying: list[Chore] = [
             runtime.queue.forget_finished,
             partial(forget_expired, runtime.db),
@@ -69,7 +69,7 @@ def _every(seconds: float, stop: threading.Event, *chores: Chore) -> threading.T
                 try:
                     chore()
                 except Exception as error:
-                    if problem := outage(error):
+                    if problem := error if isinstance(error, StorageError) else outage(error):
                         log.warning("Chores are waiting out a fault", extra={"facts": {"code": problem.code}})
                     elif not stop.is_set():
                         log.exception("A chore failed, and will be tried again")

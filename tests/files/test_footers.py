@@ -112,3 +112,30 @@ def test_a_person_is_kept(content):
 def test_totals_among_the_rows_are_refused(content, row):
     problem = refusal(read, content)
     assert (problem.code, f"Row {row} " in problem.detail) == ("total_among_rows", True)
+
+
+MANY = "dept,hired,pay\n" + "".join(f"{'ab'[at % 2]},{at % 3 == 0:d},{at}.25\n" for at in range(12))
+
+
+@pytest.mark.parametrize("footer", [",4,69\n", ",4,\n", ",,69.00\nSource: HR,,\n"])
+def test_a_total_with_no_label_is_left_out(footer):
+    assert cells(MANY + footer) == cells(MANY)
+
+
+def test_a_total_with_no_label_is_found_below_a_long_file_and_below_codes():
+    assert read("g,h\n" + "a,1\nb,0\n" * 400_000 + ",400000\n").rows == 800_000
+    assert read("g,h\n" + "1,1\n2,0\n" * 10 + "30,10\n").rows == 20
+
+
+@pytest.mark.parametrize("footer", [",1,3.25\n", ",1,\n", ",0,50\n"])
+def test_a_last_person_with_no_group_is_kept(footer):
+    assert read(MANY + footer).rows == 13
+
+
+@pytest.mark.parametrize(
+    "content", [ROWS + ",,2,18\n", ROWS + "Legal Total,,1,7\n", MANY + ",4,69\n" + MANY[15:] + ",4,69\n,8,138\n"]
+)
+def test_a_doubtful_total_is_refused_until_the_footer_is_given(content):
+    problem = refusal(read, content)
+    assert (problem.code, "`footer_rows`" in problem.detail) == ("total_among_rows", True)
+    assert read(content, footer_rows=0).rows == content.count("\n") - 1

@@ -194,3 +194,38 @@ def test_a_title_is_skipped_where_the_names_are_given(above):
 @pytest.mark.parametrize("above", ["", "Scores\n"])
 def test_a_first_row_with_one_value_is_no_title(above):
     assert cells(above + "a,\nb,0\n", names="g,h")["g"] == ["a", "b"]
+
+
+def written(method, **options):
+    getattr(pd.DataFrame(TABLE), method)(file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
+LETTER = "Dear Ann,\n\nThank you for the data, which came today.\nWe will audit them next week.\n\nYours,\nBo\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        *((written("to_stata", version=version), "Stata") for version in (114, 118)),
+        (written("to_pickle"), "pickle"),
+        (b"$FL2@(#) IBM SPSS STATISTICS\0", "SPSS"),
+        (gzip.compress(b"RDX3\nX\n\0\0\0\3"), "write.csv"),
+        (gzip.compress(b"X\n\0\0\0\3\0\4"), "write.csv"),
+        ("% Hiring\n\n@RELATION hiring\n@attribute g {a,b}\n@data\na\n", "ARFF"),
+        (b"\x89PNG\r\n\x1a\n\0", "a picture"),
+        ('<?xml version="1.0"?>\n<svg width="4">\n<path d="M0,0"/>\n</svg>', "SVG"),
+        ('<svg width="4">\n<path d="M0,0"/>\n</svg>'.encode("utf-16"), "SVG"),
+        (LETTER, "a letter"),
+        (LETTER.replace(",", ""), "a letter"),
+    ],
+    ids=lambda given: repr(given)[:14],
+)
+def test_another_format_is_refused_by_its_name(content, says):
+    problem = refusal(read, content)
+    assert (problem.code, says in problem.detail) == ("unsupported_format", True), problem.detail
+
+
+def test_a_table_of_sentences_is_no_letter():
+    rows = [f"She said that it went rather well on day {day},The panel agreed with her on that\n" for day in range(9)]
+    assert read("What she said,What the panel said\n" + "".join(rows), label_rows=0).rows == 9

@@ -59,7 +59,7 @@ def test_the_suggested_spec_runs_and_justifies_nothing(sqlite_api):
         "decision": {"column": "admitted"},
         "positive_is": "favourable",
         "count": "people",
-        "protected": [{"column": "sex"}],
+        "protected": [{"column": "sex", "role": "sex"}],
         "contexts": [{"column": "department"}],
     }
     assert draft["values"]["sex"] == ["female", "male"]

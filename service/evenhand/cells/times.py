@@ -1,5 +1,7 @@
 """Cells that are read as times."""
 
+from zoneinfo import ZoneInfo
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -42,6 +44,8 @@ _HOUR_OR_EPOCH = r"^20[23]\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d$"
 # A spreadsheet's count of days, from late 1999 to 2064. Days since 1960 or 1970, as Stata and R count, are fewer.
 SERIAL = r"^(36[5-9]\d\d|3[7-9]\d{3}|[45]\d{4})([.,]\d+)?$"
 _SERIAL_OF_1970 = 25569
+# Times outside these stand for "never", and only their order matters.
+_ZONED = np.array(["1800", "3001"], "datetime64[us]").view(np.int64)
 
 Times = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -72,8 +76,12 @@ def in_utc(times: Times, fixed: Flags, zone: str) -> Times:
     local = (times != NO_TIME) & ~fixed
     if zone == "UTC" or not local.any():
         return times
-    wall = pa.array(times, pa.timestamp("us"), mask=~local)
-    return np.where(local, _integers(pc.assume_timezone(wall, zone, ambiguous="earliest", nonexistent="latest")), times)
+    # Arrow would look for the zone among the system's, which may lack old names such as US/Eastern.
+    import pandas as pd
+
+    wall = pd.DatetimeIndex(np.where(local, times.clip(*_ZONED), NO_TIME).view("datetime64[us]"))
+    zoned = wall.tz_localize(ZoneInfo(zone), ambiguous=np.ones(len(times), bool), nonexistent="shift_forward")
+    return np.where(local, zoned.asi8, times)
 
 
 def _integers(times: pa.Array) -> Times:

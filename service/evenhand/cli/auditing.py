@@ -23,7 +23,8 @@ Reading = Annotated[
     typer.Option(
         "--read",
         metavar="K=V",
-        help="How to read FILE: encoding, delimiter, header_row, footer_rows, names, decimal, date_order or sheet. "
+        help="How to read FILE: encoding, delimiter, header_row, label_rows, footer_rows, names, decimal, date_order "
+        "or sheet. "
         "Repeatable.",
     ),
 ]
@@ -111,10 +112,10 @@ def suggest(file: File, read: Reading = None) -> None:
     from evenhand.cli.drafts import as_yaml
     from evenhand.client.arguments import read_options
     from evenhand.client.paths import one_file
+    from evenhand.drafting.suggest import suggest_for_stored
     from evenhand.ingest.convert import convert
     from evenhand.settings import read_settings
     from evenhand.sources import StoredBatch
-    from evenhand.suggest import suggest_for_stored
 
     with tempfile.TemporaryDirectory() as scratch:
         file = one_file(file, Path(scratch))

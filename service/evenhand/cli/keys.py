@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,11 +29,20 @@ class Scope(StrEnum):
 
 @contextmanager
 def _transaction() -> Iterator["Session"]:
-    """Names the database, since in another folder or shell the command would work on a new one, unnoticed."""
+    """In another folder or shell the command would work on a new database, while the real service stayed open."""
+    from evenhand.db.database import database_url
     from evenhand.runtime import open_runtime
     from evenhand.settings import read_settings
 
-    with closing(open_runtime(read_settings())) as runtime, runtime.db.write() as session:
+    settings = read_settings()
+    is_named = settings.model_fields_set & {"data_dir", "database_url"}
+    if not is_named and not Path(str(database_url(settings).database)).exists():
+        detail = (
+            "There is no database in this folder. Run the command where the service runs, or set EVENHAND_DATA_DIR or "
+            "EVENHAND_DATABASE_URL as the service has them."
+        )
+        raise ProblemError("no_database", detail)
+    with closing(open_runtime(settings)) as runtime, runtime.db.write() as session:
         print(f"Using {runtime.db.whereabouts}.", file=sys.stderr)
         yield session
 
@@ -49,7 +59,7 @@ def create(
 
     from evenhand.features.keys.service import create_key, new_secret
     from evenhand.schemas.access import NewKey
-    from evenhand.schemas.base import invalid
+    from evenhand.schemas.refusals import invalid
 
     try:
         wanted = NewKey.model_validate({"scope": scope.value, "name": name, "expires_at": expires_at})

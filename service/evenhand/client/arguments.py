@@ -10,8 +10,8 @@ from pydantic_core import to_jsonable_python
 
 from evenhand.errors import ProblemError, quote
 from evenhand.schemas.audit import NewAudit
-from evenhand.schemas.base import invalid
 from evenhand.schemas.batch import ReadOptions
+from evenhand.schemas.refusals import invalid
 
 
 def jsonable(value: Any) -> Any:

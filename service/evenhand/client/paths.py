@@ -59,18 +59,19 @@ def _join_parquet(folder: Path, parts: list[Path], target: Path) -> None:
     import pyarrow.dataset as ds
     import pyarrow.parquet as pq
 
-    from evenhand.ingest.typed import parquet_schema
+    from evenhand.ingest.typed import open_parquet, parquet_schema
 
     # Spark keeps a column that it partitions by in the folders' names alone. As text, 007 stays 007.
     steps = (step for part in parts for step in part.relative_to(folder).parent.parts)
     keys = pa.schema(dict.fromkeys((step.partition("=")[0] for step in steps if "=" in step), pa.string()))
     try:
-        schema = pa.unify_schemas(
-            [parquet_schema(pq.ParquetFile(part)) for part in parts], promote_options="permissive"
-        )
+        schema = pa.unify_schemas([parquet_schema(open_parquet(part)) for part in parts], promote_options="permissive")
         schema = pa.schema([*(field for field in schema if field.name not in keys.names), *keys])
         partitioning = ds.partitioning(keys, flavor="hive")
-        rows = ds.dataset(list(map(str, parts)), schema, partitioning=partitioning, partition_base_dir=str(folder))
+        parquet = ds.ParquetFileFormat(coerce_int96_timestamp_unit="us")
+        rows = ds.dataset(
+            list(map(str, parts)), schema, parquet, partitioning=partitioning, partition_base_dir=str(folder)
+        )
         with pq.ParquetWriter(target, schema) as writer:
             for part in rows.to_batches(batch_readahead=1, fragment_readahead=1):
                 writer.write_batch(part)

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from evenhand.client.arguments import jsonable
 from evenhand.errors import ProblemError, quote
-from evenhand.schemas.base import invalid
+from evenhand.schemas.refusals import invalid
 from evenhand.schemas.spec import Spec
 
 SpecLike = Mapping[str, Any] | str | os.PathLike[str]

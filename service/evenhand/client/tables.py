@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from evenhand.cells.nested import split_path
 from evenhand.cells.notation import plain_numbers
 from evenhand.cells.text import name_key
 from evenhand.client.paths import one_file
@@ -128,10 +129,11 @@ def _cells(cells: Any) -> pa.ChunkedArray | pa.Array:
 
 
 def _places(names: list[str], wanted: Sequence[str] | None) -> list[int]:
-    keys = [name_key(name) for name in names]
-    for name in wanted or ():
-        if name_key(name) not in keys:
+    keys, kept = [name_key(name) for name in names], set[str]()
+    for name in names if wanted is None else wanted:
+        holder, _ = (name, "") if name_key(name) in keys else split_path(name, names) or (None, "")
+        if holder is None:
             detail = f"The data has no column {quote(name)}. Name one of its columns: {quote_some(names, 30)}."
             raise ProblemError("unknown_column", detail, column=name)
-    kept = set(keys if wanted is None else map(name_key, wanted))
+        kept.add(name_key(holder))
     return [at for at, key in enumerate(keys) if key in kept]

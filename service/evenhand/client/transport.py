@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from evenhand.errors import ProblemError
+from evenhand.schemas.base import Problem
 from evenhand.schemas.paging import Page
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -92,7 +93,9 @@ class Transport:
 
 
 def _problem(response: httpx.Response) -> ProblemError:
-    if response.headers.get("Content-Type", "").startswith("application/problem+json"):
-        return ProblemError.from_json(response.json())
+    # A gateway may answer with problem details of its own, which lack our `code`.
+    with suppress(ValidationError):
+        problem = Problem.model_validate_json(response.content)
+        return ProblemError.from_json(problem.model_dump(exclude_unset=True))
     detail = f"The answer was HTTP {response.status_code}, and not Evenhand's. Check the URL, and any proxy on the way."
     return ProblemError("unexpected_answer", detail, response.status_code)

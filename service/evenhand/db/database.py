@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 from evenhand.db.models import Base
 from evenhand.db.outages import database_away
 from evenhand.errors import ProblemError
+from evenhand.scratch import make_private
 from evenhand.settings import Settings
 
 POOL = {"pool_size": 10, "max_overflow": 10, "pool_timeout": 20}
@@ -27,7 +28,11 @@ def database_url(settings: Settings) -> URL:
     except (exc.ArgumentError, ValueError):
         url = URL.create("unknown")
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+        # psycopg reads times only in the ISO style, and would give bytes for the text of an SQL_ASCII database.
+        options = f"{url.query.get('options', '')} -c DateStyle=ISO".strip()
+        return url.set(drivername="postgresql+psycopg").update_query_dict(
+            {"client_encoding": "utf8", "options": options}
+        )
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite", database=str(Path(str(url.database)).absolute()))
     detail = "EVENHAND_DATABASE_URL must be postgresql://user:password@host/name, or sqlite:///path."
@@ -43,6 +48,7 @@ class Database:
             self.url, hide_parameters=True, pool_pre_ping=not self.is_sqlite, connect_args=timeouts, **POOL
         )
         if self.is_sqlite:
+            _keep_private(Path(str(self.url.database)))
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
         else:
@@ -93,6 +99,15 @@ def take_turns(session: Session, name: str) -> None:
     """Until this transaction ends, others that give the same name wait. SQLite has one writer anyway."""
     if session.get_bind().dialect.name != "sqlite":
         session.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+
+
+def _keep_private(file: Path) -> None:
+    """SQLite would make the file readable by everyone. It gives a new log the rights of the database."""
+    # An existing file is not opened: closing it would drop the locks that this process holds on it.
+    with suppress(OSError):
+        file.touch(0o600, exist_ok=False)
+    for ending in ("", "-wal", "-shm"):
+        make_private(Path(f"{file}{ending}"))
 
 
 def _configure_postgres(connection: Any, _record: Any) -> None:

@@ -17,6 +17,8 @@ PAUSE_SECONDS = 1
 FULL = ("SQLITE_FULL", "53100")
 READ_ONLY = "25006"  # A standby, during a failover.
 LASTING = ("SQLITE_ERROR", "54")  # The drivers call these operational too, but the statement is at fault.
+# The storage is not among these: a job waits for it in the queue, where it holds no slot.
+PASSING = ("database_unavailable", "disk_full")
 
 
 def database_away() -> ProblemError:
@@ -33,7 +35,7 @@ def outage(error: BaseException) -> ProblemError | None:
         return None if code.startswith(LASTING) else database_away()
     if code == READ_ONLY or getattr(error, "connection_invalidated", False):
         return database_away()
-    return error if isinstance(error, ProblemError) and error.status in (503, 507) else None
+    return error if isinstance(error, ProblemError) and error.code in PASSING else None
 
 
 def patiently(step: Callable[[], T]) -> T:

@@ -3,19 +3,19 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, TextIO
 
 import clevercsv
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from evenhand.cells.text import flags
 from evenhand.errors import ProblemError
 from evenhand.ingest.footer import opens_a_note
-from evenhand.ingest.header import ROWS_LOOKED_AT, Header, find_header
+from evenhand.ingest.header import ROWS_LOOKED_AT, Header, find_header, without_repeats
+from evenhand.ingest.other_formats import running_text
 from evenhand.ingest.problems import cell_too_long, too_many_columns
 from evenhand.ingest.quotes import Quotes, unclosed_quote
 from evenhand.limits import Limits
@@ -24,6 +24,7 @@ from evenhand.schemas.batch import MOST_FOOTER_ROWS, Layout, ReadOptions
 DELIMITERS = ",;\t|"
 SNIFFED_CHARACTERS = 20_000
 SNIFFED_LINES = 100
+WORDS_IN_A_CLAUSE = 3
 # Arrow reads an unclosed quote to the end of the file without a word. This last row shows whether it did.
 END = "\x1e\x03end"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?', re.IGNORECASE)
@@ -38,19 +39,19 @@ def read_delimited(text: TextIO, options: ReadOptions, limits: Limits, layout: L
         raise cell_too_long(limits)
     if declared := _DECLARED.fullmatch(lines[0]):
         head, lines[0] = "\n" + head[len(lines[0]) :], "\n"
-    delimiter, escape = _dialect(lines)
-    layout.delimiter = delimiter = options.delimiter or (declared[1] if declared else delimiter)
-    header, lines_above = _header(lines, delimiter, escape, options, limits)
-    layout.header_row = header.row
-    quotes = Quotes(delimiter, escape, spaced=f"{delimiter} " in lines[max(lines_above - 1, 0)])
+    quotes = _dialect(lines, options.delimiter or (declared[1] if declared else None), limits)
+    layout.delimiter = delimiter = quotes.delimiter
+    header, lines_above = _header(lines, quotes, options, limits)
+    layout.header_row, layout.label_rows = header.row, header.label_rows
+    quotes.spaced = delimiter != " " and f"{delimiter} " in lines[max((header.row or 1) - 1, 0)]
     ending = "\n" + delimiter.join([END] * len(header.names)) + "\n"
     first = head[sum(map(len, lines[:lines_above])) :] + text.readline(block)
     piece = min(max(2**17, 2**12 * len(header.names)), block)
     body = map(quotes.for_arrow, chain([first], iter(lambda: text.read(piece) + text.readline(block), ""), [ending]))
     ended = False
-    for table in _parse(body, header, quotes, block, limits, options.footer_rows, layout):
+    for table in without_repeats(_parse(body, header, quotes, block, limits, options.footer_rows, layout), header):
         ended = bool(len(table)) and table[0][-1].as_py() == END
-        yield _without_headers(table[:-1] if ended else table, header)
+        yield table[:-1] if ended else table
     if quotes.may_hide_rows or not ended:
         text.seek(0)
         quotes.require_paired(map(quotes.for_arrow, islice(text, lines_above, None)), lines_above)
@@ -58,7 +59,8 @@ def read_delimited(text: TextIO, options: ReadOptions, limits: Limits, layout: L
         raise unclosed_quote()
 
 
-def _dialect(lines: list[str]) -> tuple[str, str | None]:
+def _dialect(lines: list[str], given: str | None, limits: Limits) -> Quotes:
+    csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.max_cell_bytes, 2**22))
     sample = ""
     for number, line in enumerate(islice(filter(str.strip, lines), SNIFFED_LINES)):
         if number > 5 and len(sample) > SNIFFED_CHARACTERS:
@@ -66,14 +68,31 @@ def _dialect(lines: list[str]) -> tuple[str, str | None]:
         sample += line[:SNIFFED_CHARACTERS]
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(DELIMITERS))
     escape = "\\" if dialect and dialect.escapechar == "\\" and '\\"' in sample else None
-    return (dialect and dialect.delimiter) or ",", escape
+    delimiter = given or (dialect and dialect.delimiter)
+    # R's header has no cell for the names of the rows.
+    widths = [len(row) for row in csv.reader(map(str.strip, sample.splitlines()), delimiter=" ", skipinitialspace=True)]
+    in_columns = len(set(widths[1:])) == 1 and widths[0] > 1 and widths[1] - widths[0] in (0, sample.startswith('"'))
+    if in_columns and delimiter in (" ", "", None):
+        return Quotes(" ", escape, aligned=True)
+    if not given and _is_running_text(list(csv.reader(sample.splitlines(), delimiter=delimiter or ","))):
+        raise running_text()
+    return Quotes(delimiter or ",", escape)
 
 
-def _header(
-    lines: list[str], delimiter: str, escape: str | None, options: ReadOptions, limits: Limits
-) -> tuple[Header, int]:
-    csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.max_cell_bytes, 2**22))
-    reader = csv.reader(lines, delimiter=delimiter, escapechar=escape, skipinitialspace=delimiter != " ")
+def _is_running_text(rows: list[list[str]]) -> bool:
+    """Sentences have many words between their commas, and no fixed number of commas."""
+    wordy = sum(len(cell.split()) for row in rows for cell in row) >= WORDS_IN_A_CLAUSE * sum(map(len, rows))
+    terse = [
+        len(row) for row in rows if len(row) > 1 and all(0 < len(cell.split()) < WORDS_IN_A_CLAUSE for cell in row)
+    ]
+    widths = Counter(len(row) for row in rows if len(row) > 1 and row[-1])
+    return wordy and len(terse) < 3 and max(widths.values(), default=0) < 0.7 * len(rows)
+
+
+def _header(lines: list[str], quotes: Quotes, options: ReadOptions, limits: Limits) -> tuple[Header, int]:
+    delimiter = quotes.delimiter
+    readable = map(quotes.for_arrow, lines) if quotes.aligned else lines
+    reader = csv.reader(readable, delimiter=delimiter, escapechar=quotes.escape, skipinitialspace=delimiter != " ")
     rows, line_after = [], [0]
     for row in islice(reader, (options.header_row or 0) + ROWS_LOOKED_AT):
         if len(row) > limits.max_columns:
@@ -130,19 +149,6 @@ def _parse(
     if notes and rows - 1 > rows_above_notes:  # The last row is END.
         raise notes[0]
     layout.footer_rows = len(notes)
-
-
-def _without_headers(table: pa.Table, header: Header) -> pa.Table:
-    """Files that were joined end to end repeat their header. Names such as `0,1` could be a row as well."""
-    if header.row is None or len(header.names) < 2 or all(name.strip().isdigit() for name in header.names if name):
-        return table
-    last = max(place for place, name in enumerate(header.names) if name)
-    repeats = flags(pc.equal(table[last], header.names[last])) | flags(pc.equal(table[last], f" {header.names[last]}"))
-    for column, name in zip(table.columns, header.names, strict=True):
-        if not repeats.any():
-            return table
-        repeats &= flags(pc.equal(pc.utf8_trim(column, '\ufeff "'), name.strip()))
-    return table.filter(~repeats)
 
 
 def _ragged(row: Any, number: int, delimiter: str) -> ProblemError:

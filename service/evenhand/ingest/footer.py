@@ -1,5 +1,6 @@
 """Totals and notes below the table of a sheet or a text file. They are not people."""
 
+import math
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -7,21 +8,27 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenhand.cells.text import among, flags, trim
+from evenhand.cells.notation import plain_numbers, without_units
+from evenhand.cells.text import PLAIN_NUMBER, among, flags, trim
 from evenhand.errors import ProblemError, quote
+from evenhand.ingest.xlsx_parts import UNCOMPUTED
 from evenhand.schemas.batch import MOST_FOOTER_ROWS, Layout, ReadOptions
 
 SHORTEST_SENTENCE = 3
+# Below so many rows, a person's figure may equal the sum of the others' by chance.
+SURE_ROWS = 10
+# A spreadsheet shows its figures rounded.
+SUM_WITHIN = 0.002
+MOST_FIGURES = 20
+_REMOVE_TOTALS = "Remove every row of totals; or give `footer_rows`, which is 0 if the table ends in none."
 _TOTAL = (
     r"((grand|sub)[ -]?)?totals?|total (général|general|geral)|totale|totaal|gesamt(ergebnis|summe)?|summe|合计|合計"
 )
-# These may name a group as well.
+# These words may also be the name of a group.
 _NO_SUM = r"average|avg|mean|median|minimum|maximum"
 _SUMMARY = rf"all|overall|sum|count|{_NO_SUM}"
-_IS_TOTAL = re.compile(rf"({_TOTAL})( ?\(.*\)| of \d.*)? ?:?", re.IGNORECASE)
-_IS_SUMMARY = re.compile(rf"({_SUMMARY}) ?:?", re.IGNORECASE)
-_IS_NO_SUM = re.compile(rf"({_NO_SUM})\b", re.IGNORECASE)
-# As `Total applicants` is, and `Total Rewards` is not.
+_PLAIN_LABEL = re.compile(rf"((?P<total>{_TOTAL})( ?\(.*\)| of \d.*)?|{_SUMMARY}) ?:?", re.IGNORECASE)
+# A row that starts with 'Total' may be a sum ('Total applicants') or a real department ('Total Rewards').
 _MAY_BE_TOTAL = re.compile(rf"({_TOTAL}|{_SUMMARY})([ :].*)?|.* totals?:?", re.IGNORECASE)
 _HOLDS_TOTAL = rf"(?i)(^| )({_TOTAL})($|[ :])"
 _ONLY_TOTAL = rf"(?i)^ *({_TOTAL}):? *$"
@@ -54,6 +61,7 @@ def without_footer(tables: Iterable[pa.Table], options: ReadOptions, layout: Lay
     last = pa.concat_tables(held)
     if options.footer_rows is None:
         data = last[: _rows_of_data(last, passed)]
+        data = data[:-1] if _ends_in_bare_total(data, passed) else data
         _refuse_total_among(data, passed)
     else:
         # The reader has counted the notes that had too few cells to be rows.
@@ -107,15 +115,19 @@ def _is_total(row: Row, alike: list[Row], above: list[pa.Array], number: int) ->
     """`alike` holds the last rows that have its labels. Sorting puts a group called `Total` there too."""
     if not (labels := _labels(row)):
         return False
-    sums = not any(map(_IS_NO_SUM.match, labels.values()))
+    plain = [_PLAIN_LABEL.fullmatch(label) for label in labels.values()]
+    sums = not any(re.match(rf"(?i)({_NO_SUM})\b", label) for label in labels.values())
     if sums and any(_adds_up(rows, above, len(labels)) for rows in ([row], alike)):
-        return all(map(_is_plain_label, labels.values())) or _has_gap(row, above)
+        return all(plain) or _has_gap(row, above)
+    gaps = all(_has_gap(other, above) for other in alike)
+    for label in labels.values():
+        if gaps and re.search(r"(?i)(sub[ -]?|(?<!grand) )totals?:?$", label):
+            raise _total_among_rows(number, label)
     if any(_occurs(label, above[column]) for column, label in labels.items()):
         return False
-    gaps = all(_has_gap(other, above) for other in alike)
     personal = len(alike) > 1 or any(map(_is_one_answer, row, above))
-    if not (total := next(filter(_IS_TOTAL.fullmatch, labels.values()), None)):
-        return gaps and not personal and bool(_IS_SUMMARY.fullmatch(labels.get(_first(above), "")))
+    if not (total := next((found[0] for found in plain if found and found["total"]), None)):
+        return gaps and not personal and bool(_PLAIN_LABEL.fullmatch(labels.get(_first(above), "")))
     if gaps or not personal:
         return True
     if all(_occurs(cell, above[column]) for column, cell in enumerate(row) if cell and column not in labels):
@@ -130,8 +142,39 @@ def _is_one_answer(cell: str | None, cells: pa.Array) -> bool:
     return int(cell) != int(flags(pc.equal(cells, "1")).sum())
 
 
-def _is_plain_label(label: str) -> bool:
-    return bool(_IS_TOTAL.fullmatch(label) or _IS_SUMMARY.fullmatch(label))
+def _ends_in_bare_total(table: pa.Table, passed: int) -> bool:
+    """A spreadsheet's AutoSum makes a row of sums with no label. `passed` more rows came before the table."""
+    row = _row(table, len(table) - 1) if len(table) > 2 else []
+    if len(row) < 2 or not all(_FIGURE.fullmatch(cell) for cell in row if cell):
+        return False
+    above, many = _columns(table[:-1]), len(table) > SURE_ROWS
+    figures = [(cell, cells) for cell, cells in zip(row, above, strict=True) if cell][:MOST_FIGURES]
+    # With subtotals among the rows, a column adds up to twice its total.
+    times = (_times_over(cell, cells, passed) for cell, cells in figures)
+    if _has_gap(row, above):
+        found = set(times) & ({1, 2} if many else {1})
+    else:
+        found = {1} if many and all(time == 1 for time in times) else set()
+    if found and not (many and 1 in found):
+        detail = f"Row {passed + len(table)} has no label, and looks like a total of other rows. "
+        raise ProblemError("total_among_rows", detail + _REMOVE_TOTALS, row=passed + len(table))
+    return bool(found)
+
+
+def _times_over(cell: str, cells: pa.Array, passed: int) -> int:
+    """How many times over the column adds up to the cell, or 0 if that is no whole number."""
+    if cell == UNCOMPUTED:
+        return int(not _occurs(cell, cells))
+    for mark in ".,":
+        texts = without_units(plain_numbers(pa.concat_arrays([pa.array([cell]), cells.drop_null()]), mark))
+        is_number = flags(pc.match_substring_regex(texts, PLAIN_NUMBER))
+        numbers = texts.filter(is_number).cast(pa.float64()).to_numpy()
+        if is_number[0] and len(numbers) > 2 and math.inf > numbers[0] > max(1, numbers[1:].max()):
+            times = float(numbers[1:].sum() / numbers[0])
+            # Of a long file only the last rows are in hand, and its total exceeds their sum.
+            if 0 < times < 3 and (times < 1 if passed else abs(times - round(times)) < SUM_WITHIN):
+                return 1 if passed else round(times)
+    return 0
 
 
 def _has_gap(row: Row, others: list[pa.Array]) -> bool:
@@ -188,6 +231,5 @@ def _refuse_total_among(table: pa.Table, passed: int) -> None:
 
 
 def _total_among_rows(row: int, label: str) -> ProblemError:
-    detail = f"Row {row} holds {quote(label)} and looks like a total of other rows. "
-    detail += "Remove every row of totals; or, if it is none, give `footer_rows`."
+    detail = f"Row {row} holds {quote(label)} and looks like a total of other rows. {_REMOVE_TOTALS}"
     return ProblemError("total_among_rows", detail, row=row)

@@ -12,6 +12,7 @@ from isal import igzip, isal_zlib
 from evenhand.errors import ProblemError
 from evenhand.ingest.delimited import read_delimited
 from evenhand.ingest.json_tables import read_json
+from evenhand.ingest.other_formats import not_text, refuse_other_format
 from evenhand.ingest.problems import no_rows, too_large_unpacked, unreadable
 from evenhand.ingest.typed import read_arrow, read_parquet
 from evenhand.ingest.workbook import read_workbook
@@ -20,11 +21,11 @@ from evenhand.schemas.batch import Layout, ReadOptions
 
 # Left to choose among all that it knows, chardet misreads short Windows files.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-BLOCK = 2**17
+# A file that is plain ASCII for this long is taken to be UTF-8.
+DETECTED_BYTES = 2**25
+OPENING = 2**17
 BEST_GZIP_RATIO = 1032
-_OTHER_PACKING = re.compile(rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{\]"]|null|$))')
-_NO_TABLE = re.compile(r"[^\x00]*\x00|%PDF-|\s*<(\?xml|!doctype|html|table[ >])", re.IGNORECASE)
 
 
 def read_tables(path: Path, options: ReadOptions, limits: Limits, layout: Layout, scratch: Path) -> Iterator[pa.Table]:
@@ -41,16 +42,13 @@ def read_tables(path: Path, options: ReadOptions, limits: Limits, layout: Layout
     if opening.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         layout.format = "xlsx"
         return read_workbook(path, options, limits, layout)
-    if _OTHER_PACKING.match(opening):
-        raise ProblemError(
-            "unsupported_format", "The file is packed with bzip2, xz or zstd. Unpack it, or use gzip.", 415
-        )
+    refuse_other_format(opening.decode("latin-1"))
     return _read_text(path, options, limits, layout, scratch)
 
 
-def _opening(path: Path) -> bytes:
+def _opening(path: Path, size: int = OPENING) -> bytes:
     with path.open("rb") as file:
-        return file.read(8)
+        return file.read(size)
 
 
 def _unpack(path: Path, target: Path, limits: Limits) -> Path:
@@ -74,17 +72,18 @@ def _unpacked_blocks(path: Path, limits: Limits) -> Iterator[bytes]:
 
 
 def _read_text(path: Path, options: ReadOptions, limits: Limits, layout: Layout, scratch: Path) -> Iterator[pa.Table]:
-    encoding = options.encoding or chardet.detect(_telling_bytes(path), include_encodings=ENCODINGS)["encoding"]
+    encoding = options.encoding or detect_encoding(_opening(path, DETECTED_BYTES + 1))
     if encoding is None:
-        raise _no_table()
+        raise not_text()
     layout.encoding = "utf-8" if encoding == "ascii" and not options.encoding else encoding.lower()
     try:
         with path.open(encoding=encoding, newline="") as text:
-            start = text.read(BLOCK)
-            if not start.lstrip("\ufeff").strip() and len(start) < BLOCK:
+            start = text.read(OPENING)
+            if not start.lstrip("\ufeff").strip() and len(start) < OPENING:
                 raise no_rows()
-            if _NO_TABLE.match(start):
-                raise _no_table()
+            refuse_other_format(start.removeprefix("\ufeff"))
+            if "\0" in start:
+                raise not_text()
             text.seek(0)
             text.read(start.startswith("\ufeff"))
             if _JSON.match(start.removeprefix("\ufeff")):
@@ -98,16 +97,5 @@ def _read_text(path: Path, options: ReadOptions, limits: Limits, layout: Layout,
         raise ProblemError("invalid_encoding", detail) from None
 
 
-def _telling_bytes(path: Path) -> bytes:
-    """The first lines that are not plain ASCII, however far down they are."""
-    with path.open("rb") as file:
-        first = block = file.read(BLOCK)
-        while block and block.isascii() and b"\0" not in block:
-            block = file.read(BLOCK)
-        return block + file.read(4) if block else first
-
-
-def _no_table() -> ProblemError:
-    formats = "Send CSV, TSV, JSON, JSON Lines, Parquet, Arrow or xlsx, plain or gzipped"
-    detail = f"The file is a document, or holds bytes that text does not, such as NUL. {formats}; or give `encoding`."
-    return ProblemError("unsupported_format", detail, 415)
+def detect_encoding(opening: bytes) -> str | None:
+    return chardet.detect(opening, include_encodings=ENCODINGS, max_bytes=DETECTED_BYTES)["encoding"]

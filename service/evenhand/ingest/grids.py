@@ -7,7 +7,8 @@ from typing import TypeVar
 import pyarrow as pa
 
 from evenhand.errors import ProblemError
-from evenhand.ingest.header import ROWS_LOOKED_AT, Row, find_header
+from evenhand.ingest.header import ROWS_LOOKED_AT, find_header, without_repeats
+from evenhand.ingest.likeness import Row
 from evenhand.ingest.problems import too_many_columns
 from evenhand.limits import Limits
 from evenhand.schemas.batch import Layout, ReadOptions
@@ -34,12 +35,10 @@ def read_grid(rows: Iterator[Row], options: ReadOptions, limits: Limits, layout:
     if any(len(row) > limits.max_columns for row in head):
         raise too_many_columns(limits)
     header = find_header(head, options)
-    layout.header_row = header.row
-    # Sheets that were pasted together repeat their header. Names such as 0 and 1 could be a row as well.
-    repeated = header.names if header.row and len(header.names) > 1 and not "".join(header.names).isdigit() else None
-    body = (row for row in chain(head[header.rows_above :], rows) if any(row) and row != repeated)
-    for chunk in in_chunks(_even(body, len(header.names)), len):
-        yield pa.Table.from_arrays([pa.array(cells, pa.string()) for cells in zip(*chunk, strict=True)], header.names)
+    layout.header_row, layout.label_rows = header.row, header.label_rows
+    body = _even(filter(any, chain(head[header.rows_above :], rows)), len(header.names))
+    columns = ([pa.array(cells, pa.string()) for cells in zip(*chunk, strict=True)] for chunk in in_chunks(body, len))
+    yield from without_repeats((pa.Table.from_arrays(arrays, header.names) for arrays in columns), header)
 
 
 def _even(rows: Iterator[Row], width: int) -> Iterator[Row]:

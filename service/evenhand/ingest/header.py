@@ -2,20 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from evenhand.cells.text import name_key
-from evenhand.cells.words import NO_VALUE
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenhand.cells.text import among, flags, name_key, trim
 from evenhand.errors import ProblemError
+from evenhand.ingest.likeness import Row, likeness
 from evenhand.ingest.problems import no_rows
-from evenhand.schemas.batch import ReadOptions, split_record
+from evenhand.schemas.batch import MOST_LABEL_ROWS, ReadOptions, split_record
 
 ROWS_LOOKED_AT = 200
+# With fewer rows than this, one cell is no sign that a row is like the rest or unlike them.
+ENOUGH_ROWS = 5
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*\s*")
 _RULE = re.compile(r"\s*:?-[-+]*:?\s*")
+# A survey's question, or the row of ids that Qualtrics puts below the questions.
+_QUESTION = re.compile(r'\w \w+\?|^\{"ImportId"')
 
-Row = Sequence[str | None]
 RowNames = Literal["numbers", "any"] | None
 
 
@@ -24,6 +31,9 @@ class Header(NamedTuple):
     # How many rows come before the data, and which of them, from 1, is the header.
     rows_above: int
     row: int | None
+    label_rows: int = 0
+    # The header's own cells, where no person could have the same.
+    telling_cells: Sequence[str] = ()
 
 
 def find_header(rows: Sequence[Row], options: ReadOptions, row_names: RowNames = None) -> Header:
@@ -31,24 +41,100 @@ def find_header(rows: Sequence[Row], options: ReadOptions, row_names: RowNames =
     filled = [place for place, row in enumerate(rows) if _filled(row)]
     if not filled:
         raise no_rows()
-    if options.names and not options.header_row:
-        return _named(rows, filled, split_record(options.names))
-    place = options.header_row - 1 if options.header_row else _first_wide_row(rows, filled)
+    given = split_record(options.names) if options.names else None
+    if options.header_row:
+        place = options.header_row - 1
+    elif given:
+        place = _below_titles(rows, filled, len(given))
+        if _keys(rows[place]) != _keys(given):
+            return Header(_fitted(given, [row for row in rows[place:] if _filled(row)], None), place, None)
+    else:
+        place = _first_wide_row(rows, filled)
     if place not in filled:
         raise ProblemError("header_not_found", f"Row {place + 1} is empty, so it is no header. Correct `header_row`.")
-    names = split_record(options.names) if options.names else [cell or "" for cell in rows[place]]
+    cells, below = [cell or "" for cell in rows[place]], [other for other in filled if other > place]
     # Database shells and Markdown underline the header.
-    ruled = place + 1 in filled and all(_RULE.fullmatch(cell) for cell in rows[place + 1] if cell)
+    ruled = place + 1 in below and all(_RULE.fullmatch(cell) for cell in rows[place + 1] if cell)
     ruled = ruled and any("--" in (cell or "") for cell in rows[place + 1])
-    names = _fitted(names, [rows[below] for below in filled if below > place + ruled], row_names)
-    return Header(names, place + 1 + ruled, place + 1)
+    below = below[ruled:]
+    names = _fitted(given or cells, [rows[other] for other in below], row_names)
+    is_data = _looks_like_data(_fitted(cells, [rows[other] for other in below], row_names), [rows[at] for at in below])
+    if is_data and not (options.header_row or given):
+        detail = f"Row {place + 1} looks like the rows below it, so the file seems to have no header. Give "
+        raise ProblemError("header_not_found", detail + f"`names`; or `header_row={place + 1}` if that row holds them.")
+    labels = _label_rows(rows, place, below, options) if options.label_rows is None else options.label_rows
+    last = below[:labels][-1] if below[:labels] else place + ruled
+    telling = not is_data and not "".join(cells).strip().isdigit()
+    return Header(names, last + 1, place + 1, labels, cells if telling else ())
 
 
-def _named(rows: Sequence[Row], filled: list[int], names: list[str]) -> Header:
-    first = _below_titles(rows, filled, len(names))
-    if [name_key(cell or "") for cell in rows[first]] == [name_key(name) for name in names]:
-        return Header(names, first + 1, first + 1)
-    return Header(_fitted(names, [row for row in rows[first:] if _filled(row)], None), first, None)
+def without_repeats(tables: Iterable[pa.Table], header: Header) -> Iterator[pa.Table]:
+    """Files that were joined end to end repeat their header. If it is another one, the columns below it differ."""
+    places = [at for at, cell in enumerate(header.telling_cells[: len(header.names)]) if cell.strip()]
+    names = [header.telling_cells[at].strip("\ufeff ") for at in places]
+    cases = {case for name in names for case in (name, name.lower(), name.upper(), name.title())}
+    spellings = pa.array([lead + case for case in cases for lead in ("", " ", "\ufeff")], pa.string())
+    keys, above = pc.utf8_lower(pa.array(names, pa.string())), 0
+    for table in tables:
+        if len(names) > 1:
+            ends = [flags(among(table[at], spellings)) for at in {places[0], places[-1]}]
+            suspects = np.flatnonzero(np.logical_or.reduce(ends))
+            cells = [table[at].take(suspects).combine_chunks() for at in places] if len(suspects) else []
+            found = np.array([pc.index_in(_bare(column), keys).fill_null(-1).to_numpy() for column in cells])
+            if found.size:
+                same = (found == pc.index_in(keys, keys).to_numpy()[:, None]).all(axis=0)
+                named = (np.diff(np.sort(found, axis=0), axis=0, prepend=-1) > 0).sum(axis=0)
+                if (other := ~same & (2 * named > len(names))).any():
+                    raise _second_header(above + int(suspects[other][0]) + 1)
+                above += int(same.sum())
+                table = table.take(np.delete(np.arange(len(table)), suspects[same]))
+        above += len(table)
+        yield table
+
+
+def _bare(cells: pa.Array) -> pa.Array:
+    return pc.utf8_lower(trim(pc.utf8_trim(cells, '\ufeff "')))
+
+
+def _second_header(row: int) -> ProblemError:
+    detail = f"Row {row} under the header is a second header, with other columns or another order. Upload each of the "
+    return ProblemError("second_header", detail + "files that were joined as a batch of its own.", row=row)
+
+
+def _keys(row: Row) -> list[str]:
+    return [name_key(cell or "") for cell in row]
+
+
+def _looks_like_data(row: Row, below: list[Row]) -> bool:
+    first = set(_keys(row[:1]))
+    others = [other for other in below if first.isdisjoint(_keys(other[:1])) or _keys(other) != _keys(row)]
+    signs, repeats = likeness(row, others), len(below) - len(others)
+    if signs.like_names or "".join(cell or "" for cell in row).isdigit():
+        return False
+    often_repeated = repeats > 1 and 10 * repeats > len(below)
+    return often_repeated or signs.like_data > max(signs.strange, len(below) < ENOUGH_ROWS)
+
+
+def _label_rows(rows: Sequence[Row], place: int, below: list[int], options: ReadOptions) -> int:
+    """How many rows under the header describe the columns, as a survey's questions or a second row of names do."""
+    names = sorted(_keys(rows[place]))
+    data = [at for at in below if len(rows[at]) != len(names) or sorted(_keys(rows[at])) != names]
+    for count, at in enumerate(data[:MOST_LABEL_ROWS]):
+        rest = [rows[other] for other in data[count + 1 :]]
+        signs = likeness(rows[at], rest)
+        unlike = signs.like_names + signs.strange * (len(rest) >= ENOUGH_ROWS)
+        asks = any(_QUESTION.search(cell or "") for cell in rows[at])
+        only_words = unlike == len(_filled(rows[at])) and signs.like_names and len(rest) >= ENOUGH_ROWS
+        if at != below[count] or signs.like_data or not (unlike > 1 or (unlike and asks) or only_words):
+            return count
+        if not asks and not (signs.like_names > 1 and (options.header_row or count)):
+            detail = (
+                f"Row {at + 1} is unlike the rows below it, and may be a second header. Give `header_row={at + 1}` "
+                f"if it holds the names, `label_rows={count + 1}` if it describes the columns, or "
+                f"`label_rows={count}` if it is data."
+            )
+            raise ProblemError("header_not_found", detail)
+    return len(data[:MOST_LABEL_ROWS])
 
 
 def _below_titles(rows: Sequence[Row], filled: list[int], width: int) -> int:
@@ -82,14 +168,14 @@ def _first_wide_row(rows: Sequence[Row], filled: list[int]) -> int:
 
 
 def _is_title(rows: Sequence[Row], place: int, later: list[int]) -> bool:
-    """A title may fill several cells. It stands apart from a row of words, which has numbers below it."""
-    title, (words, *data) = rows[place], (rows[below] for below in later[:4])
+    """A title may fill several cells. It is set apart, by its width or an empty row, from a row of names below it."""
+    title, (words, *data) = rows[place], [rows[below] for below in later]
     if not data or _numbers(words):
         return False
     fewer = bool(title[0]) and len(_filled(title)) < len(_filled(words))
     set_off = later[0] > place + 1 and later[1] == later[0] + 1
-    numbers = set.intersection(*map(_numbers, data))
-    named = any(any(map(str.isalpha, key := name_key(words[at] or ""))) and key not in NO_VALUE.keys for at in numbers)
+    signs = likeness(words, data)
+    named = not signs.like_data and 2 * signs.like_names + signs.strange > 1
     return named and (len(title) != len(words) or fewer or set_off)
 
 

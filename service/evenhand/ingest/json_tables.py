@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: rows, columns, and the forms that pandas writes."""
+"""JSON and JSON Lines as tables of text."""
 
 import json
 import math
@@ -11,36 +11,39 @@ from typing import Any, TextIO
 import pyarrow as pa
 
 from evenhand.cells.text import name_key
-from evenhand.errors import ProblemError, quote
+from evenhand.errors import ProblemError
 from evenhand.ingest.grids import in_chunks, read_grid
-from evenhand.ingest.json_cursor import Cursor, too_deep
-from evenhand.ingest.problems import duplicate_column, too_many_columns
+from evenhand.ingest.json_cursor import Cursor, LongList, LongObject, too_deep
+from evenhand.ingest.json_shapes import LISTS, OBJECTS, SHAPES, as_list, as_row, is_payload, rows_of, rows_of_payload
+from evenhand.ingest.problems import cell_too_long, duplicate_column, too_many_columns
 from evenhand.limits import Limits
-from evenhand.schemas.batch import Layout, ReadOptions
-
-ROW_HOLDERS = ("data", "rows", "records", "predictions", "instances", "items", "results")
-SHAPES = "Send a list of objects, one object to a line, an object of columns, or pandas' split form."
+from evenhand.schemas.batch import Layout, ReadOptions, split_record
 
 
 def read_json(text: TextIO, options: ReadOptions, limits: Limits, layout: Layout, scratch: Path) -> Iterator[pa.Table]:
-    cursor = Cursor(text, limits)
-    layout.format = "jsonl" if cursor.holds_lines() else "json"
-    if layout.format == "json" and cursor.peek() == "{":
-        tables = _from_members(cursor, limits, scratch)
-    else:
-        first, rows = _peeked(cursor.values() if layout.format == "jsonl" else cursor.items())
-        if isinstance(first, list) and first and isinstance(first[0], dict):  # Pages of rows.
-            tables = _widened(_from_objects(chain.from_iterable(map(_list, rows)), limits), scratch)
-        elif isinstance(first, list):
-            tables = read_grid(([_cell(cell, limits) for cell in _list(row)] for row in rows), options, limits, layout)
+    names = split_record(options.names) if options.names else None
+    with tempfile.TemporaryFile(dir=scratch) as spool:
+        cursor = Cursor(text, limits, spool)
+        document, documents = _peeked(cursor.documents())
+        is_row = isinstance(document, dict) and not any(isinstance(cell, LISTS + OBJECTS) for cell in document.values())
+        in_lines = not isinstance(document, Iterator) and (is_row or cursor.peek())
+        layout.format = "jsonl" if in_lines else "json"
+        whole = rows_of(document, names) if isinstance(document, OBJECTS) and not in_lines else document
+        first, rows = _peeked(documents if in_lines else iter(whole))
+        if isinstance(first, list) and not (first and isinstance(first[0], dict)):
+            cells = ([_cell(cell, limits) for cell in as_list(row)] for row in rows)
+            yield from _in_whole_characters(read_grid(cells, options, limits, layout))
         else:
-            tables = _widened(_from_objects(rows, limits), scratch)
-    yield from _in_whole_characters(tables)
-    cursor.finish()
+            if isinstance(first, list):  # Pages of rows.
+                rows = chain.from_iterable(map(as_list, rows))
+            elif (in_lines or not isinstance(document, OBJECTS)) and is_payload(first):
+                rows = chain.from_iterable(rows_of_payload(line, names) for line in rows)
+            yield from read_rows(rows, limits, scratch)
+        if cursor.peek():
+            raise ProblemError("invalid_json", f"There is more after the table. {SHAPES}")
 
 
-def read_rows(rows: list[dict[str, Any]], limits: Limits, scratch: Path) -> Iterator[pa.Table]:
-    """Rows that are parsed already, as those of a request are."""
+def read_rows(rows: Iterable[Any], limits: Limits, scratch: Path) -> Iterator[pa.Table]:
     return _in_whole_characters(_widened(_from_objects(rows, limits), scratch))
 
 
@@ -51,83 +54,15 @@ def _in_whole_characters(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
         raise ProblemError("invalid_json", "The JSON has half of a surrogate pair, which is no character.") from None
 
 
-def _from_members(cursor: Cursor, limits: Limits, scratch: Path) -> Iterator[pa.Table]:
-    columns: list[tuple[str, pa.ChunkedArray]] = []
-    held: Iterator[pa.Table] | None = None
-    positional, index, strays = False, None, []
-    if _holds_rows_by_name(cursor):
-        yield from _widened(_from_objects((cursor.value() for _ in cursor.names()), limits), scratch)
-        return
-    for name in cursor.names():
-        if len(columns) > limits.max_columns:
-            raise too_many_columns(limits)
-        if cursor.peek() == "[":
-            first, items = _peeked(cursor.items())
-            if (name in ROW_HOLDERS and isinstance(first, dict)) or (
-                name in ("data", "rows") and isinstance(first, list)
-            ):
-                if held is not None:
-                    raise ProblemError("invalid_json", f"{quote(name)} is a second list of rows. {SHAPES}")
-                positional = isinstance(first, list)
-                rows = (dict(enumerate(_list(row))) for row in items) if positional else items
-                held = _peeked(_widened(_from_objects(rows, limits, same_length=positional), scratch))[1]
-            else:
-                columns.append((name, _column(items, limits)))
-        elif cursor.peek() == "{" and name != "schema":  # pandas' default: each column maps the index to values.
-            keys: list[str] = []
-            columns.append((name, _column((keys.append(key) or cursor.value() for key in cursor.names()), limits)))  # type: ignore[func-returns-value]
-            if (index := index or keys) != keys:
-                strays.append(name)
-        else:
-            cursor.value()
-            strays.append(name)
-    if held is not None:
-        yield from _named(held, dict(columns).get("columns")) if positional else held
-    elif strays or len({len(cells) for _, cells in columns}) > 1:
-        odd = strays[0] if strays else min(columns, key=lambda column: len(column[1]))[0]
-        raise ProblemError("ragged_rows", f"{quote(odd)} does not have a value for each row. {SHAPES}", column=odd)
-    elif columns:
-        yield pa.Table.from_arrays([cells for _, cells in columns], [name for name, _ in columns])
-
-
-def _holds_rows_by_name(cursor: Cursor) -> bool:
-    """pandas' orient="index" is its default turned on its side. Taken the wrong way, it lacks the spec's columns."""
-    members = cursor.glimpse()
-    name, first = next(members, ("", {}))
-    if all(key.isdigit() for key in first):
-        return False
-    if name.isdigit():
-        return True
-    alike: list[dict[str, Any]] = [
-        first,
-        *(member for _, member in islice(members, len(first)) if member.keys() == first.keys()),
-    ]
-    # A column holds one type, and a row often several. Failing that, a table is longer than it is wide.
-    mixed_rows, mixed_columns = (
-        sum(len({type(value) for value in values if value is not None}) > 1 for values in lines) / len(lines)
-        for lines in ([member.values() for member in alike], [[member[key] for member in alike] for key in first])
-    )
-    return len(alike) > 1 and (mixed_rows, len(alike)) > (mixed_columns, len(first))
-
-
-def _named(tables: Iterator[pa.Table], names: pa.ChunkedArray | None) -> Iterator[pa.Table]:
-    for table in tables:
-        if names is None or len(names) != table.num_columns:
-            raise ProblemError("ragged_rows", f"`columns` must name each of the {table.num_columns} cells of a row.")
-        yield table.rename_columns([name or "" for name in names.to_pylist()])
-
-
-def _from_objects(rows: Iterable[Any], limits: Limits, same_length: bool = False) -> Iterator[pa.Table]:
+def _from_objects(rows: Iterable[Any], limits: Limits) -> Iterator[pa.Table]:
     """Each table has the columns seen so far: Spark leaves a row's nulls out."""
     spellings: dict[str, dict[Any, None]] = {}
     before = 0
-    for chunk in in_chunks(map(_object, rows), len):
+    for chunk in in_chunks(map(as_row, rows), len):
         for name in dict.fromkeys(chain.from_iterable(chunk)):
             spellings.setdefault(name_key(str(name)), {})[name] = None
         if len(spellings) > limits.max_columns:
             raise too_many_columns(limits)
-        if same_length and any(len(row) != len(spellings) for row in chunk):
-            raise ProblemError("ragged_rows", "The rows differ in length. Write null for a missing value.")
         columns = {str(next(iter(names))): _gathered(chunk, list(names), before) for names in spellings.values()}
         yield pa.table({name: _column(cells, limits) for name, cells in columns.items()})
         before += len(chunk)
@@ -147,7 +82,7 @@ def _gathered(rows: list[dict[Any, Any]], spellings: list[Any], before: int) -> 
 
 
 def _widened(tables: Iterator[pa.Table], scratch: Path) -> Iterator[pa.Table]:
-    """All with the last one's columns. They wait on disk until it is known."""
+    """Gives every table the columns of the last, which has all that any row named. The others wait on disk for it."""
     first = list(islice(tables, 2))
     if len(first) < 2:
         yield from first
@@ -166,14 +101,11 @@ def _widened(tables: Iterator[pa.Table], scratch: Path) -> Iterator[pa.Table]:
             yield pa.Table.from_arrays([*table.columns, *absent], names)
 
 
-def _column(cells: Iterable[Any], limits: Limits) -> pa.ChunkedArray:
-    cells, chunks = iter(cells), []
-    while chunk := list(islice(cells, 2**16)):
-        try:
-            chunks.append(pa.array(chunk, pa.string()))
-        except pa.ArrowException:
-            chunks.append(pa.array([_cell(cell, limits) for cell in chunk], pa.string()))
-    return pa.chunked_array(chunks, pa.string())
+def _column(cells: list[Any], limits: Limits) -> pa.Array:
+    try:
+        return pa.array(cells, pa.string())
+    except pa.ArrowException:
+        return pa.array([_cell(cell, limits) for cell in cells], pa.string())
 
 
 def _cell(value: Any, limits: Limits) -> str | None:
@@ -181,27 +113,22 @@ def _cell(value: Any, limits: Limits) -> str | None:
         return value
     if type(value) is int or (type(value) is float and not math.isinf(value)):
         return None if value != value else repr(value)
-    level = [value]
-    for _ in range(limits.max_nesting + 1):
-        holders = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, list | dict)]
-        if not holders:
-            return json.dumps(value, ensure_ascii=False)
-        level = list(chain.from_iterable(holders))
-    raise too_deep(limits)
+    return json.dumps(_with_numbers_as_text(value, limits, 0), ensure_ascii=False)
+
+
+def _with_numbers_as_text(value: Any, limits: Limits, depth: int) -> Any:
+    """A request's inline rows are so stored as the same rows in a file are."""
+    if isinstance(value, LongList | LongObject):
+        raise cell_too_long(limits)
+    if not isinstance(value, list | dict):
+        return _cell(value, limits) if depth and type(value) in (int, float) else value
+    if depth >= limits.max_nesting:
+        raise too_deep(limits)
+    if isinstance(value, list):
+        return [_with_numbers_as_text(item, limits, depth + 1) for item in value]
+    return {name: _with_numbers_as_text(item, limits, depth + 1) for name, item in value.items()}
 
 
 def _peeked(items: Iterator[Any]) -> tuple[Any, Iterator[Any]]:
     first = list(islice(items, 1))
     return (first[0] if first else None), chain(first, items)
-
-
-def _object(row: Any) -> dict[Any, Any]:
-    if row is not None and not isinstance(row, dict):
-        raise ProblemError("invalid_json", f"One of the rows is not an object. {SHAPES}")
-    return row or {}
-
-
-def _list(row: Any) -> list[Any]:
-    if not isinstance(row, list):
-        raise ProblemError("invalid_json", f"One of the rows is not a list, as the first is. {SHAPES}")
-    return row

@@ -4,12 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evenhand.cells.nested import holds_nested
 from evenhand.cells.notation import DecimalMark, plain_numbers
 from evenhand.cells.text import FALSE_WORDS, TRUE_WORDS, among, as_text, flags, fold, spell, trim
 from evenhand.cells.words import NO_VALUE
 from evenhand.ingest.dates import Dates
 from evenhand.ingest.decimals import Marks, mark_of_column
-from evenhand.schemas.batch import Column, ColumnType, ReadOptions
+from evenhand.ingest.xlsx_parts import UNCOMPUTED
+from evenhand.schemas.batch import Column, ColumnType, ReadOptions, Unusable
 
 MOST_DISTINCT = 100_000
 DISTINCT_BUDGET = 2_000_000
@@ -22,7 +24,7 @@ class Profile:
     def __init__(self, field: pa.Field, options: ReadOptions, columns: int) -> None:
         self.name, self.kind, self.options = field.name, field.type, options
         self.most_distinct = min(MOST_DISTINCT, DISTINCT_BUDGET // columns)
-        self.readable = not pa.types.is_nested(field.type)
+        self.holds: Unusable | None = "nested" if pa.types.is_nested(field.type) else None
         self.distinct: pa.Array | None = None
         self.empty = self.not_available = self.numbers = self.words = 0
         self.some_words: set[str] = set()
@@ -32,11 +34,11 @@ class Profile:
     def see(self, cells: pa.Array) -> None:
         if pa.types.is_integer(self.kind) or pa.types.is_floating(self.kind):
             self._see_numbers(cells)
-        elif self.readable and not pa.types.is_null(self.kind):
+        elif not self.holds and not pa.types.is_null(self.kind):
             try:
                 self._see_texts(as_text(cells))
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-                self.readable = False
+                self.holds = "bytes"
         else:
             self.empty += cells.null_count
 
@@ -65,6 +67,10 @@ class Profile:
             self.numbers += int(times.sum())
             self.dates.see(texts)
             return
+        if holds_nested(texts):
+            self.holds = "nested"
+        elif pc.any(pc.equal(texts, UNCOMPUTED)).as_py():
+            self.holds = "formulas"
         if (absent := flags(among(pc.ascii_lower(texts), NO_VALUE.keys))).any():
             self.not_available += int(times[absent].sum())
             texts, times = texts.filter(~absent), times[~absent]
@@ -120,7 +126,7 @@ class Profile:
     def column(self, mark_of_file: DecimalMark | None) -> Column:
         written = self.mostly_numbers and not pa.types.is_decimal(self.kind)
         decimal = mark_of_column(self.marks, self.options.decimal, mark_of_file) if written else None
-        values = pa.array([], pa.string()) if self.distinct is None or not self.readable else self.distinct
+        values = pa.array([], pa.string()) if self.distinct is None or self.holds else self.distinct
         if self._counting:
             values = as_text(values)
             values = pc.unique(fold(spell(plain_numbers(values, decimal) if decimal in (".", ",") else values)))
@@ -130,15 +136,16 @@ class Profile:
         return Column(
             name=self.name,
             type=kind,
+            holds=self.holds,
             missing=self.empty + (self.not_available if kind != "text" else 0),
             distinct=len(values),
-            distinct_exact=self._counting and self.readable,
+            distinct_exact=self._counting and not self.holds,
             decimal=decimal,
             date_order=self.dates.order,
         )
 
     def _type(self, values: pa.Array) -> ColumnType:
-        if not self.readable:
+        if self.holds:
             return "other"
         if not self.numbers + self.words:
             return "text" if self.not_available else "empty"

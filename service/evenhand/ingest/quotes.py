@@ -18,11 +18,15 @@ class Quotes:
     escape: str | None
     # As in `a, "b, c"`.
     spaced: bool = False
+    # Any run of spaces parts two cells.
+    aligned: bool = False
     seen: bool = False
     may_hide_rows: bool = False
 
     def for_arrow(self, lines: str) -> str:
         self.seen = self.seen or '"' in lines
+        if self.aligned and re.search(r"(?m)^ |  | \r?$", lines):
+            lines = re.sub(r'(?m)("[^"]*")|^ +| +(?=\r?$)|( ) +', r"\1\2", lines)
         if not self.escape and "\\" in lines and '\\"' in lines:
             lines = self._doubled(lines)
         if self.escape:  # A backslash that escapes nothing is part of the text.

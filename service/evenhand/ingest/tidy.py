@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from evenhand.cells.nested import holds_nested, paths_in, reach, split_path
 from evenhand.cells.text import flags, name_key, spell, trim
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.ingest.footer import without_footer
@@ -16,24 +17,54 @@ from evenhand.limits import Limits
 from evenhand.schemas.batch import Layout, ReadOptions, split_record
 
 LONGEST_NAME = 1000
+# A spec reaches the rest by their paths all the same.
+MOST_INNER_COLUMNS = 200
+SAMPLED_ROWS = 1000
 
 
 def tidy(tables: Iterable[pa.Table], options: ReadOptions, limits: Limits, layout: Layout) -> Iterator[pa.Table]:
     tables = (table for table in tables if table.num_columns)
+    tables = filter(len, map(_without_empty_rows, tables))
     if (opening := next(tables, None)) is None:
         return
-    places, rows = _places(opening.column_names, options, limits), 0
-    tables = map(_without_empty_rows, chain(iter([opening]), tables))
+    inner = _inner_columns(opening, options, limits)
+    places = _places([*opening.column_names, *(path for paths in inner.values() for path in paths)], options, limits)
+    tables, rows = chain(iter([opening]), tables), 0
     del opening
     # The other formats come from programs, which put nothing below a table.
     if layout.format in ("csv", "xlsx") or options.footer_rows:
         tables = without_footer(tables, options, layout)
-    for table in tables:
+    for table in (_with_inner_columns(table, inner) for table in tables):
         for name, (first, *repeats) in places.items():
             _check_cells(name, table[first], [table[place] for place in repeats], rows, limits)
         rows += len(table)
         if len(table):
             yield pa.Table.from_arrays([table[first] for first, *_ in places.values()], list(places))
+
+
+def _inner_columns(opening: pa.Table, options: ReadOptions, limits: Limits) -> dict[int, dict[str, str]]:
+    """The members of objects become columns too. For the place of each column of objects: their names and paths."""
+    names, inner = [name.strip() for name in opening.column_names], dict[int, dict[str, str]]()
+    taken, room = set(map(name_key, names)), min(MOST_INNER_COLUMNS, limits.max_columns - len(names))
+    if options.columns:
+        wanted = [split_path(path, names) for path in split_record(options.columns)]
+        found = [(names.index(name), path) for name, path in filter(None, wanted)]
+    else:
+        samples = enumerate(cells[:SAMPLED_ROWS].combine_chunks() for cells in opening.columns)
+        found = [(at, path) for at, cells in samples if names[at] and holds_nested(cells) for path in paths_in(cells)]
+    for place, path in found:
+        if name_key(name := f"{names[place]}.{path}") not in taken and len(name) <= LONGEST_NAME and room > 0:
+            inner.setdefault(place, {})[name], room = path, room - 1
+            taken.add(name_key(name))
+    return inner
+
+
+def _with_inner_columns(table: pa.Table, inner: dict[int, dict[str, str]]) -> pa.Table:
+    for place, paths in inner.items():
+        found = reach(table[place].combine_chunks(), paths.values())
+        for name, path in paths.items():
+            table = table.append_column(name, found.get(path, pa.nulls(len(table), pa.string())))
+    return table
 
 
 def _places(names: list[str], options: ReadOptions, limits: Limits) -> dict[str, list[int]]:

@@ -1,20 +1,32 @@
 """Parquet and Arrow IPC."""
 
+import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
+from typing import Any
+from uuid import UUID
 
+import pandas.core.arrays.arrow.extension_types  # noqa: F401  (It teaches Arrow what a period is.)
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from evenhand.cells.text import is_text
 from evenhand.ingest.problems import too_large_unpacked, too_many_columns, unreadable
 from evenhand.limits import Limits
 
 CHUNK_CELLS = 2**20
+_STORABLE = (pa.null(), pa.bool_(), pa.float32(), pa.float64(), pa.string(), pa.large_string(), pa.binary())
+_STORABLE_FAMILIES = (
+    *(pa.types.is_integer, pa.types.is_timestamp, pa.types.is_date, pa.types.is_time, pa.types.is_duration),
+    *(pa.types.is_large_binary, pa.types.is_fixed_size_binary),
+)
 
 
 def read_parquet(path: Path, limits: Limits) -> Iterator[pa.Table]:
     try:
-        with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**16) as file:
+        with open_parquet(path) as file:
             width = len(file.schema_arrow)
             if width > limits.max_columns:
                 raise too_many_columns(limits)
@@ -28,6 +40,11 @@ def read_parquet(path: Path, limits: Limits) -> Iterator[pa.Table]:
         raise unreadable("Parquet") from None
 
 
+def open_parquet(path: Path) -> pq.ParquetFile:
+    # In nanoseconds, an INT96 time after the year 2262 would wrap round to another.
+    return pq.ParquetFile(path, pre_buffer=False, buffer_size=2**16, coerce_int96_timestamp_unit="us")
+
+
 def parquet_schema(file: pq.ParquetFile) -> pa.Schema:
     """Spark's INT96 times are in UTC, though the file does not say so."""
     schema = file.schema_arrow
@@ -35,7 +52,7 @@ def parquet_schema(file: pq.ParquetFile) -> pa.Schema:
         return schema
     instants = {column.path for column in file.schema if column.physical_type == "INT96"}
     return pa.schema(
-        field.with_type(pa.timestamp("ns", "UTC")) if field.name in instants else field for field in schema
+        field.with_type(pa.timestamp("us", "UTC")) if field.name in instants else field for field in schema
     )
 
 
@@ -64,18 +81,59 @@ def _tables(parts: Iterable[pa.RecordBatch], limits: Limits) -> Iterator[pa.Tabl
 
 
 def _plain(cells: pa.Array) -> pa.Array:
-    """Without the encodings that say how values are held rather than what they are."""
+    """The cells in a type that Parquet can store and the engine can read. Any other becomes text."""
     kind = cells.type
-    if kind == pa.uuid():
-        return pa.array([value and str(value) for value in cells.to_pylist()], pa.string())
     if isinstance(kind, pa.BaseExtensionType):
-        return _plain(cells.storage)
+        if kind.extension_name.startswith("pandas."):  # Periods and intervals, whose storage is only a code.
+            return pa.array(cells.to_pandas().astype("string"), pa.string())
+        return _as_text(cells) if kind == pa.uuid() else _plain(cells.storage)
     if pa.types.is_dictionary(kind):
         return _plain(cells.dictionary).take(cells.indices)
     if pa.types.is_float16(kind):
         return cells.cast(pa.float32())
-    if pa.types.is_large_string(kind) or pa.types.is_string_view(kind):
-        return cells.cast(pa.string())
-    if pa.types.is_union(kind) or pa.types.is_interval(kind) or pa.types.is_run_end_encoded(kind):
-        return pa.array([None if value is None else str(value) for value in cells.to_pylist()], pa.string())
-    return cells
+    if is_text(kind) or pa.types.is_binary_view(kind):
+        return cells.cast(pa.string() if is_text(kind) else pa.binary())
+    if pa.types.is_fixed_size_list(kind) and _is_storable(kind.value_type):  # Embeddings, too many to spell out.
+        return cells.cast(pa.list_(kind.value_type))
+    if pa.types.is_timestamp(kind) and not _knows_zone(kind):
+        return cells.cast(pa.timestamp(kind.unit, "UTC"))
+    return cells if _is_storable(kind) else _as_text(cells)
+
+
+def _knows_zone(kind: pa.TimestampType) -> bool:
+    """Arrow reads the system's time zones, which may lack old names such as US/Eastern."""
+    with suppress(pa.ArrowInvalid):
+        return bool(pa.array([0], kind).cast(pa.string()))
+    return False
+
+
+def _is_storable(kind: pa.DataType) -> bool:
+    if pa.types.is_struct(kind):
+        return len(set(kind.names)) == len(kind) > 0 and all(_is_storable(field.type) for field in kind)
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return _is_storable(kind.value_type)
+    if pa.types.is_decimal(kind):
+        return bool(kind.bit_width >= 128 and 0 <= kind.scale <= kind.precision)
+    return kind in _STORABLE or any(is_one(kind) for is_one in _STORABLE_FAMILIES)
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    return pa.array(map(_text, cells), pa.string(), size=len(cells))
+
+
+def _text(cell: pa.Scalar) -> str | None:
+    try:
+        value = cell.as_py(maps_as_pydicts="strict")
+        return None if value is None else _spelled(value) if isinstance(value, str | UUID | Decimal) else _json(value)
+    except (pa.ArrowException, ArithmeticError, KeyError, TypeError, ValueError):
+        return "{}"  # Python has no such value. As an object, it keeps a spec from using the column.
+
+
+def _spelled(value: Any) -> str:
+    return f"{value:f}" if isinstance(value, Decimal) else str(value)
+
+
+def _json(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=_spelled)
+    # A list of bare numbers would pass for a band, such as [18, 25].
+    return json.dumps(json.loads(text, parse_int=str, parse_float=str), ensure_ascii=False).strip('"')

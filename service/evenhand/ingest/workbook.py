@@ -1,11 +1,13 @@
 """Excel workbooks. A sheet's column may mix types, so its cells are stored as text."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -14,41 +16,62 @@ from evenhand.cells.text import name_key
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.ingest.grids import read_grid
 from evenhand.ingest.header import ROWS_LOOKED_AT, find_header
+from evenhand.ingest.other_formats import other_archive
 from evenhand.ingest.problems import no_rows, too_large_unpacked, unreadable
+from evenhand.ingest.xlsx_parts import UNCOMPUTED, uncomputed_cells, with_durations_as_numbers
 from evenhand.limits import Limits
 from evenhand.schemas.batch import Layout, ReadOptions
 
 
 def read_workbook(path: Path, options: ReadOptions, limits: Limits, layout: Layout) -> Iterator[pa.Table]:
     try:
-        _check_archive(path, limits)
+        is_xlsx = _check_archive(path, limits)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             sheet = _choose(workbook, options.sheet)
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
+        layout.sheet = sheet.name
+        if not sheet.start:
+            raise no_rows()
+        rows = partial(_rows, sheet, path, uncomputed_cells(path, sheet.name) if is_xlsx else {})
+        yield from read_grid(_unmerged(sheet, rows, options), options, limits, layout)
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError, ParseError, OverflowError):
         raise unreadable("a workbook", "It is cut off, damaged or locked by a password; save it again.") from None
-    layout.sheet = sheet.name
-    if not sheet.height:
-        raise no_rows()
-    yield from read_grid(_unmerged(sheet, options), options, limits, layout)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
-    return ([_text(cell) for cell in row] for row in sheet.iter_rows())
+def _rows(sheet: CalamineSheet, path: Path, uncomputed: dict[int, list[int]]) -> Iterator[list[str]]:
+    left = sheet.start[1] if sheet.start else 0
+    for number, cells in enumerate(_cells(sheet, path)):
+        row = [_text(cell) for cell in cells]
+        if marked := uncomputed.get(number):
+            row = [UNCOMPUTED if column in marked else text for column, text in enumerate(row, left)]
+        yield row
 
 
-def _unmerged(sheet: CalamineSheet, options: ReadOptions) -> Iterator[list[str]]:
+def _cells(sheet: CalamineSheet, path: Path) -> Iterator[list[Any]]:
+    given = 0
+    try:
+        for row in sheet.iter_rows():
+            given += 1
+            yield row
+    except OverflowError:
+        with CalamineWorkbook.from_filelike(with_durations_as_numbers(path)) as workbook:
+            yield from islice(workbook.get_sheet_by_name(sheet.name).iter_rows(), given, None)
+
+
+def _unmerged(
+    sheet: CalamineSheet, rows: Callable[[], Iterator[list[str]]], options: ReadOptions
+) -> Iterator[list[str]]:
     """A cell that is merged down over rows of data belongs to each of them, though only the first holds it."""
     tall = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or [] if bottom > top]
     if not tall or not sheet.start:
-        yield from _rows(sheet)
+        yield from rows()
         return
-    header = find_header(list(islice(_rows(sheet), (options.header_row or 0) + ROWS_LOOKED_AT)), options)
+    header = find_header(list(islice(rows(), (options.header_row or 0) + ROWS_LOOKED_AT)), options)
     starting: dict[int, dict[int, int]] = {}
     for top, bottom, left in tall:
         if top >= header.rows_above and 0 <= left - sheet.start[1] < sheet.width:
             starting.setdefault(top, {})[left - sheet.start[1]] = bottom
     merged: dict[int, tuple[int, str]] = {}
-    for number, row in enumerate(_rows(sheet)):
+    for number, row in enumerate(rows()):
         for column, (bottom, text) in merged.items():
             if number <= bottom and any(row):
                 row[column] = text
@@ -56,14 +79,16 @@ def _unmerged(sheet: CalamineSheet, options: ReadOptions) -> Iterator[list[str]]
         yield row
 
 
-def _check_archive(path: Path, limits: Limits) -> None:
+def _check_archive(path: Path, limits: Limits) -> bool:
+    """Returns whether the workbook is in Excel's XML format. calamine also reads xls, xlsb and ods."""
     if not zipfile.is_zipfile(path):
-        return
+        return False
     with zipfile.ZipFile(path) as archive:
         if not any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist()):
-            raise ProblemError("unsupported_format", "This is a zip archive. Send the file in it, or gzip it.", 415)
+            raise other_archive(archive.namelist())
         if sum(member.file_size for member in archive.infolist()) > limits.max_upload_bytes:
             raise too_large_unpacked(limits)
+        return "xl/workbook.xml" in archive.namelist()
 
 
 def _choose(workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:

@@ -24,7 +24,7 @@ FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 def url_of(database: Database) -> str:
-    return f"sqlite:///{database.url.database}" if database.is_sqlite else database.url.render_as_string(False)
+    return database.url.render_as_string(hide_password=False)
 
 
 def migrate_queue(database: Database) -> None:
@@ -80,13 +80,15 @@ class Queue:
 
     def announce_end(self, job_id: str) -> None:
         for on_end, watched in self._waiters.copy().items():
-            if watched == job_id:
+            if watched == job_id.partition(".")[0]:
                 on_end()
 
     def lost(self, job_ids: Sequence[str]) -> set[str]:
         """Those that will not run again. No job's own code runs when DBOS gives up on it."""
         live = self._list(workflow_ids=list(job_ids), status=LIVE) if job_ids else []
-        return set(job_ids) - set(live)
+        # A job that has been put back goes on under its id and a suffix.
+        gone = set(job_ids) - set(live)
+        return {job_id for job_id in gone if not self._list(workflow_id_prefix=f"{job_id}.", status=LIVE, limit=1)}
 
     def busy_workers(self) -> set[str]:
         started = self._client.list_workflows(status="PENDING", load_input=False, load_output=False)

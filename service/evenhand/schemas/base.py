@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import Annotated, ClassVar, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from evenhand.errors import ProblemError, quote, shorten
+from evenhand.errors import quote
 
 # PostgreSQL cannot store NUL, and no name needs a control character.
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
@@ -95,32 +95,3 @@ class Problem(Output):
     batch_id: str | None = None
     limit: str | None = Field(default=None, description="The setting that holds the limit.")
     errors: list[FieldError] | None = None
-
-
-MOST_FIELD_ERRORS = 10
-
-
-def invalid_fields(faults: list[tuple[tuple[int | str, ...], str, str]]) -> ProblemError:
-    """One problem for faults given as (path, pydantic's type, message)."""
-    # A misspelt field also shows as a missing one, or as a union's other branches: name the cause first.
-    ordered = sorted(faults, key=lambda fault: fault[1] != "extra_forbidden")[:MOST_FIELD_ERRORS]
-    errors = [{"field": _path(path), "message": _message(path, kind, message)} for path, kind, message in ordered]
-    detail = " ".join(f"{error['field']}: {error['message']}.".removeprefix(": ") for error in errors)
-    code = "unknown_field" if ordered[0][1] == "extra_forbidden" else "invalid_request"
-    return ProblemError(code, detail, errors=errors)
-
-
-def invalid(error: ValidationError, *prefix: str) -> ProblemError:
-    return invalid_fields([((*prefix, *fault["loc"]), fault["type"], fault["msg"]) for fault in error.errors()])
-
-
-def _path(path: tuple[int | str, ...]) -> str:
-    # pydantic puts the branch of a union in the path, as `list[float]` or `constrained-str`.
-    steps = [str(step) for step in path if "[" not in str(step) and not str(step).startswith("constrained-")]
-    return ".".join(shorten(step) for step in steps)
-
-
-def _message(path: tuple[int | str, ...], kind: str, message: str) -> str:
-    if kind == "extra_forbidden":
-        return f"{quote(path[-1])} is not a field here; check its spelling against /docs"
-    return message.removeprefix("Value error, ").rstrip(".")

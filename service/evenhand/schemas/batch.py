@@ -12,7 +12,9 @@ from evenhand.schemas.paging import AnyName, AnyOf, Listing
 
 Kind = Literal["predictions", "labels"]
 ColumnType = Literal["boolean", "integer", "number", "time", "text", "empty", "other"]
+Unusable = Literal["nested", "bytes", "formulas"]
 MOST_FOOTER_ROWS = 30
+MOST_LABEL_ROWS = 5
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
 
@@ -56,6 +58,9 @@ class ReadOptions(Parameters):
     encoding: Annotated[Name, AfterValidator(_text_encoding)] | None = None
     delimiter: Annotated[str, AfterValidator(_one_character)] | None = None
     header_row: int | None = Field(default=None, ge=1, le=1000, description="Counts from 1, empty rows included.")
+    label_rows: int | None = Field(
+        default=None, ge=0, le=MOST_LABEL_ROWS, description="How many rows under the header describe the columns."
+    )
     footer_rows: int | None = Field(
         default=None, ge=0, le=MOST_FOOTER_ROWS, description="How many last rows are not data, empty rows aside."
     )
@@ -74,6 +79,7 @@ class Upload(ReadOptions):
 class Column(Output):
     name: str
     type: ColumnType
+    holds: Unusable | None = Field(default=None, description="Why a spec cannot use a column of the type `other`.")
     missing: int
     distinct: int
     distinct_exact: bool = Field(description="False where counting stopped, so that there are at least so many.")
@@ -89,6 +95,7 @@ class Layout(Output):
     encoding: str | None = None
     delimiter: str | None = None
     header_row: int | None = None
+    label_rows: int = Field(default=0, description="The rows under the header that were left out, such as questions.")
     footer_rows: int = Field(default=0, description="The rows of totals and notes that were left out.")
     sheet: str | None = None
 

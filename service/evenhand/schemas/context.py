@@ -36,6 +36,18 @@ class Decision(Outcome):
     """What the model decided."""
 
     classes: bool = Field(default=False, description="Take each class in turn as the positive one.")
+    out_of: ColumnName | None = Field(
+        default=None, description="The column of how many people a row stands for. `column` then counts the positive."
+    )
+
+    @model_validator(mode="after")
+    def _a_count_has_no_values(self) -> Self:
+        if self.out_of and (self.positive or self.classes or self.out_of == self.column):
+            raise ValueError(
+                "with `out_of`, `column` counts the positive decisions among another column's people, so it takes no "
+                "`positive` or `classes`"
+            )
+        return self
 
 
 class Label(Outcome):
@@ -161,6 +173,17 @@ class ContextSchema(Input):
         if self.has_classes and any(outcome.blank == "negative" for outcome in outcomes):
             raise ValueError("with `classes`, no value is negative: leave out `blank`")
         return self
+
+    @model_validator(mode="after")
+    def _people_are_counted_once(self) -> Self:
+        if self.count not in (None, self.people_column):
+            raise ValueError("`decision.out_of` already says how many people a row stands for: leave out `count`")
+        return self
+
+    @property
+    def people_column(self) -> str | None:
+        """The column that says how many people a row stands for."""
+        return (self.decision and self.decision.out_of) or self.count
 
     def missing_in(self, column: str) -> list[Value]:
         """The schema's spellings of a missing value, and the column's own."""

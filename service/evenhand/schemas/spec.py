@@ -133,6 +133,8 @@ class Spec(Input):
         searched = explore.subgroups.columns if explore.subgroups else []
         parts = [schema.decision, schema.score, schema.label, *schema.protected, *schema.contexts, *schema.exclude]
         named = [part.column for part in (*parts, *explore.contexts, *searched) if part]
-        named += [name for name in (schema.count, schema.weight, schema.id, schema.time, *schema.features) if name]
+        named += [
+            name for name in (schema.people_column, schema.weight, schema.id, schema.time, *schema.features) if name
+        ]
         named += [name for metric in self.metrics or [] for name in metric.columns()]
         return list(dict.fromkeys(named))

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from evenhand.errors import ProblemError
-from evenhand.schemas.base import invalid_fields
+from evenhand.schemas.refusals import invalid_fields
 
 PROBLEM_JSON = "application/problem+json"
 RETRY_SECONDS = 2
@@ -33,7 +33,7 @@ def handle_problems(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> Response:
-        faults = [(fault["loc"][1:] or fault["loc"], fault["type"], fault["msg"]) for fault in error.errors()]
+        faults = [fault | {"loc": fault["loc"][1:] or fault["loc"]} for fault in error.errors()]
         return problem_response(invalid_fields(faults))
 
     @app.exception_handler(HTTPException)

@@ -31,6 +31,7 @@ function withColumn(label, given, known, hint, required, details) {
 export function outcome(label, given, known, hint) {
   return withColumn(label, given, known, hint, false, (own, name) => {
     const values = known.values.get(name);
+    if (own.out_of) return { fields: h("small", {}, `The number of people with a positive decision, out of ${own.out_of}.`), read: () => own };
     if (own.classes || own.continuous) return { fields: h("small", {}, own.classes ? "Each class in turn is positive." : "A number on the score's scale."), read: () => own };
     if (!values) {
       const typed = h("input", { value: (own.positive ?? []).join(", ") });
@@ -44,7 +45,10 @@ export function outcome(label, given, known, hint) {
     const ticked = () => ticks.filter(({ box }) => box.checked).map(({ box }) => box.value);
     const untouched = () => !own.positive && ticked().join() === positive.join() && known.columns.some((c) => c.name === name && c.type === "boolean");
     const fields = h("fieldset", {}, h("legend", {}, "Positive values"), ticks);
-    return { fields, read: () => ({ ...own, positive: ticked().length && !untouched() ? ticked() : undefined }) };
+    const positives = () => (ticked().length && !untouched() ? ticked() : undefined);
+    // A value that a tick moves to one side leaves the other.
+    const negatives = () => withGiven(own.negative, positive).filter((value) => !ticked().some((other) => same(other, value)));
+    return { fields, read: () => ({ ...own, positive: positives(), negative: own.negative && positives() && negatives().length ? negatives() : undefined }) };
   });
 }
 

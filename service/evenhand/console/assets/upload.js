@@ -34,6 +34,7 @@ function filePage(signal) {
     field("Encoding", text("encoding", "detected")),
     field("Delimiter", text("delimiter", "detected")),
     field("Header row", text("header_row", "detected")),
+    field("Rows of questions under it", text("label_rows", "detected")),
     field("Rows of totals and notes", text("footer_rows", "detected")),
     field("Names, if there is no header", text("names")),
     field("Sheet", text("sheet")),
@@ -91,7 +92,7 @@ async function specPage(query) {
   name.value = earlier?.name ?? "";
   return [
     heading("New audit", toggle),
-    note(`Step 2 of 2: what the columns mean. The file has ${counted(batch.rows, "row")} and ${counted(batch.columns.length, "column")}.`, batch.footer_rows > 0 && ` It leaves out ${counted(batch.footer_rows, "row")} of totals or notes.`, !earlier && " This draft goes by their names, so check each part."),
+    note(`Step 2 of 2: what the columns mean. The file has ${counted(batch.rows, "row")} and ${counted(batch.columns.length, "column")}.`, batch.label_rows > 0 && ` It leaves out ${counted(batch.label_rows, "row")} under the header.`, batch.footer_rows > 0 && ` It leaves out ${counted(batch.footer_rows, "row")} of totals or notes.`, !earlier && " This draft goes by their names, so check each part."),
     starts.length > 1 && row(field("Start from", select(starts, query.spec, { onchange }))),
     h(
       "form",

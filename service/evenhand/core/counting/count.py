@@ -12,6 +12,7 @@ from evenhand.cells.notation import Notation
 from evenhand.core.arrays import zero_where_undefined
 from evenhand.core.counting.encode import EncodedPiece, Encoder, Meanings
 from evenhand.core.counting.fields import Field
+from evenhand.core.counting.outcomes import by_decision
 from evenhand.core.counting.pieces import Piece, Reader
 from evenhand.core.tables import MOST_PEOPLE, Table, is_key, people, radix_of, stack, weight
 from evenhand.errors import ProblemError
@@ -85,7 +86,7 @@ def count(
     rows = everyone = 0
     with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads:
         for piece in _at_least_one(read(encoder.columns()), encoder.columns()):
-            encoded = EncodedPiece(piece, encoder, threads)
+            encoded = EncodedPiece(by_decision(piece, schema), encoder, threads)
             for need, tables in zip(widest, parts, strict=True):
                 _add(tables, _summed(encoded, need))
             if kept or not kept_parts:
@@ -93,7 +94,9 @@ def count(
             rows, everyone = rows + piece.size, everyone + encoded.people
             on_rows(rows)
     if everyone > MOST_PEOPLE:
-        raise ProblemError("invalid_count", f"The counts add up to more than {MOST_PEOPLE:,}.", column=schema.count)
+        raise ProblemError(
+            "invalid_count", f"The counts add up to more than {MOST_PEOPLE:,}.", column=schema.people_column
+        )
     meanings = encoder.settle()
     tables = [_with_final_codes(stack(tables), meanings).add_up() for tables in parts]
     weightless = everyone - int(people(tables[0].tally).sum())

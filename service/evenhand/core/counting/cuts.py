@@ -35,7 +35,7 @@ def find_quantiles(read: Reader, column: str, schema: ContextSchema, parts: int)
 
 
 def _values(read: Reader, column: str, schema: ContextSchema) -> Iterator[tuple[Floats, Floats]]:
-    for piece in read([name for name in (column, schema.count, schema.weight) if name]):
+    for piece in read([name for name in (column, schema.people_column, schema.weight) if name]):
         values = read_numbers(piece, column, schema).astype(float)
         counts, weights = read_counts(piece, schema), read_weights(piece, schema)
         known = ~np.isnan(values) if weights is None else ~np.isnan(values) & (weights > 0)

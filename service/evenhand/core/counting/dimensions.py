@@ -9,12 +9,13 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from evenhand.cells.nested import holds_nested
 from evenhand.cells.text import among, flags, fold, spell, spell_listed
 from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, UNKNOWN
 from evenhand.core.arrays import Flags, Floats, Ints, Json
 from evenhand.core.counting.misreadings import Extremes, missing_among_codes, mistyped, totals
 from evenhand.core.counting.numbers import parse_numbers, read_numbers
-from evenhand.core.counting.pieces import Piece
+from evenhand.core.counting.pieces import Piece, unusable_column
 from evenhand.core.counting.vocabulary import Values, Vocabulary, gather, known_spellings, without_not_available
 from evenhand.core.doubts import Doubt
 from evenhand.core.sentences import finding, listing, people
@@ -93,6 +94,8 @@ class DimensionCoder:
     def settle(self) -> Coding:
         texts, tally = self.vocabulary.texts, self.vocabulary.people
         binned, missing = self.dimension.bins is not None, self.schema.missing_in(self.dimension.column)
+        if not binned and holds_nested(texts):  # Release 0.1.0 stored JSON's lists as plain text.
+            raise unusable_column(self.dimension.column, "nested")
         spellings = texts if binned else without_not_available(known_spellings(texts, missing))
         values = gather(spellings, tally[1:], self.dimension.case_sensitive)
         names, merged = _merge(values, self.dimension)
@@ -129,7 +132,7 @@ class DimensionCoder:
                 yield from self.extremes.doubts(column, "unknown" if isinstance(dimension, Protected) else "missing")
             return
         tally = dict(zip(names.to_pylist(), tallies.tolist(), strict=False))
-        yield from totals(column, tally, tallies[-1], bool(self.schema.count))
+        yield from totals(column, tally, tallies[-1], bool(self.schema.people_column))
         if isinstance(dimension, Protected):
             yield from missing_among_codes(column, self._dropped_by_the_schema(dimension), values.names.to_pylist())
             yield from _possibly_unknown(column, names, tallies) if unknown is None else ()

@@ -65,7 +65,7 @@ class Encoder:
                 self.outcomes[field] = OutcomeCoder(field.column, like, schema, limits)
 
     def columns(self) -> list[str]:
-        names = [*_scale_columns(self.schema), *filter(None, (self.schema.count, self.schema.weight))]
+        names = [*_scale_columns(self.schema), *filter(None, (self.schema.people_column, self.schema.weight))]
         for field in self.fields:
             if isinstance(field, Derived):
                 names += field.columns

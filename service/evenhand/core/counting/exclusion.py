@@ -47,7 +47,7 @@ def find_excluded(schema: ContextSchema, read: Reader, rows: int) -> Excluded:
 
 
 def _with_count(schema: ContextSchema, exclusion: Exclusion) -> list[str]:
-    return [exclusion.column, *filter(None, [schema.count])]
+    return [exclusion.column, *filter(None, [schema.people_column])]
 
 
 def _keys(spellings: pa.Array) -> pa.Array:
@@ -72,9 +72,9 @@ def _slips(exclusion: Exclusion, seen: Counter[str]) -> Iterator[Doubt]:
 
 def _counts(piece: Piece, schema: ContextSchema) -> Floats:
     """A row that is left out may hold anything, so nothing in it is refused."""
-    if not schema.count:
+    if not schema.people_column:
         return np.ones(piece.size)
-    numbers, wrong = parse_numbers(piece.cells[schema.count], schema.missing_in(schema.count))
+    numbers, wrong = parse_numbers(piece.cells[schema.people_column], schema.missing_in(schema.people_column))
     return np.where(wrong, 0, np.maximum(zero_where_undefined(numbers), 0))
 
 
@@ -82,7 +82,7 @@ def describe_excluded(schema: ContextSchema, excluded: Excluded | None, meanings
     """For each exclusion, how many people of each group it leaves out, and what share of the group they were."""
     coders = [[meanings.coders[category(attribute)].afresh() for attribute in schema.protected] for _ in schema.exclude]
     sizes, start = np.zeros(len(schema.exclude)), 0
-    columns = [*(attribute.column for attribute in schema.protected), *filter(None, [schema.count])]
+    columns = [*(attribute.column for attribute in schema.protected), *filter(None, [schema.people_column])]
     for whole in excluded.read(columns) if excluded and excluded.by.any() else ():
         assert excluded
         by = excluded.by[start : (start := start + whole.size)]

@@ -16,6 +16,9 @@ from evenhand.core.counting.pieces import Piece, Source, read_pieces
 from evenhand.limits import Limits
 from evenhand.schemas.context import ContextSchema
 
+# R writes a number as 1.2e+07 only where that is shorter and loses nothing. Spreadsheets and C round to six digits.
+_ROUND_NUMBER = r"^\d([.,]\d{1,3})?(e\+(0\d|1[0-4])|E\+0\d)$"
+
 
 @dataclass(frozen=True)
 class LateLabels:
@@ -43,7 +46,7 @@ def with_exact_ids(sources: Sequence[Source], column: str) -> list[Source]:
 
 
 def read_ids(piece: Piece, schema: ContextSchema) -> pa.Array:
-    """Exact text: never folded, and never passed through a float."""
+    """Ids are exact text, so `007` is not `7`. Only a whole number that was written as a float is respelled."""
     assert schema.id
     cells = piece.cells[schema.id]
     if pa.types.is_floating(cells.type):
@@ -52,12 +55,14 @@ def read_ids(piece: Piece, schema: ContextSchema) -> pa.Array:
             raise piece.fault("inexact_id", schema.id, rounded, "a float too large to be exact. Save the ids as text.")
     ids = trim(as_text(cells))
     if pc.any(pc.match_substring(ids, "+")).as_py():
-        # Excel writes a long number so. R's 1e+05, with fewer digits than a double holds, has lost nothing.
-        rounded = flags(pc.match_substring_regex(ids, r"^\d([.,]\d+)?[eE]\+[1-9]\d$"))
-        if rounded.any():
-            raise piece.fault(
-                "inexact_id", schema.id, rounded, "which a spreadsheet has rounded. Save the ids as text."
-            )
+        powers = flags(pc.match_substring_regex(ids, r"^\d([.,]\d+)?[eE]\+\d\d$"))
+        if (rounded := powers & ~flags(pc.match_substring_regex(ids, _ROUND_NUMBER))).any():
+            raise piece.fault("inexact_id", schema.id, rounded, "which a program has rounded. Save the ids as text.")
+        numbers = pc.replace_substring(pc.if_else(powers, ids, None), ",", ".").cast(pa.float64())
+        ids = pc.coalesce(as_text(numbers), ids)
+    if pc.any(pc.or_(pc.ends_with(ids, ".0"), pc.ends_with(ids, ",0"))).as_py():
+        # pandas writes whole numbers so once their column has a gap.
+        ids = pc.replace_substring_regex(ids, r"^(-?(?:0|[1-9]\d*))[.,]0$", r"\1")
     if schema.missing:
         # A number that stands for no value elsewhere, such as 999, is as good an id as any.
         markers = spell_listed(schema.missing)

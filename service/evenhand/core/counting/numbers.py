@@ -119,12 +119,12 @@ def read_scale(piece: Piece, column: str, schema: ContextSchema) -> Floats:
 
 
 def read_counts(piece: Piece, schema: ContextSchema) -> Floats | None:
-    if not schema.count:
+    if not schema.people_column:
         return None
-    counts = read_numbers(piece, schema.count, schema).astype(float)
+    counts = read_numbers(piece, schema.people_column, schema).astype(float)
     if (wrong := ~((counts >= 0) & (counts <= MOST_PEOPLE) & (counts == np.floor(counts)))).any():
         advice = "but a count is a whole number of people, 0 or more. For a sampling weight, use `weight`."
-        raise piece.fault("invalid_count", schema.count, wrong, advice)
+        raise piece.fault("invalid_count", schema.people_column, wrong, advice)
     return counts
 
 

@@ -9,10 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evenhand.cells.notation import Notation
 from evenhand.cells.text import FALSE_WORDS, PLAIN_NUMBER, TRUE_WORDS, among, flags, fold, spell, spell_listed
 from evenhand.cells.words import NO_OUTCOME, NO_VALUE, UNDECIDED
 from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.counting.misreadings import Tally, is_slip, mistyped, totals
+from evenhand.core.counting.numbers import read_counts, read_numbers
 from evenhand.core.counting.pieces import Piece
 from evenhand.core.counting.vocabulary import Vocabulary, gather, join_synonyms, known_spellings
 from evenhand.core.doubts import A_HANDFUL, ENOUGH_PEOPLE, Doubt
@@ -33,6 +35,26 @@ class Meaning(NamedTuple):
 def outcome_keys(spellings: pa.Array, outcome: Outcome) -> pa.Array:
     """`TRUE`, `Yes` and `1` are one value, unless the spec lists values and asks for their exact case."""
     return spellings if outcome.case_sensitive and outcome.positive else join_synonyms(fold(spellings))
+
+
+def by_decision(piece: Piece, schema: ContextSchema) -> Piece:
+    """With `decision.out_of`, each row becomes two: its people with a positive decision, and the rest."""
+    if not (decision := schema.decision) or not decision.out_of:
+        return piece
+    everyone, positive = read_counts(piece, schema), read_numbers(piece, decision.column, schema).astype(float)
+    assert everyone is not None
+    if decision.blank == "negative":
+        positive[flags(spell(piece.cells[decision.column]).is_null())] = 0
+    unknown = np.isnan(positive)
+    if (wrong := ~unknown & ((positive < 0) | (positive > everyone) | (positive != np.floor(positive)))).any():
+        advice = f"but with `out_of` it is a whole number of people, from 0 to the row's {quote(decision.out_of)}."
+        raise piece.fault("invalid_count", decision.column, wrong, advice)
+    positive[unknown] = 0
+    twice = piece.take(np.repeat(np.arange(piece.size), 2))
+    decisions = pa.array(np.tile([1, 0], piece.size), mask=np.repeat(unknown, 2))
+    counts = pa.array(np.column_stack([positive, everyone - positive]).ravel())
+    cells = twice.cells | {decision.column: decisions, decision.out_of: counts}
+    return replace(twice, cells=cells, notations=twice.notations | {decision.out_of: Notation()})
 
 
 class OutcomeCoder:
@@ -75,6 +97,8 @@ class OutcomeCoder:
             refuse("unknown_value", unlisted, f"which is listed as neither positive nor negative. Add it to one{near}.")
         elif not self.outcome.positive and not self.schema.has_classes:
             advice = "which is not 0, 1, true, false, yes or no. List the values that count under `positive`."
+            if self.role == "decision" and (unlisted & flags(pc.greater(numbers, 1))).any():
+                advice += " If it counts the people selected, name the column of all the row's people as `out_of`."
             refuse("positive_not_found", unlisted, advice)
         if pc.count_distinct(keys).as_py() > self.limits.max_groups:
             what = f"Column {quote(self.column)} has too many values for an outcome"
@@ -146,7 +170,7 @@ class OutcomeCoder:
         absent = [value for value, found in zip(listed, occurs, strict=True) if not found]
         yield from mistyped(self.column, "positive", absent, negatives, self.vocabulary.people.sum())
         everyone = self.vocabulary.tally(names, flags(keys.is_valid()))
-        yield from totals(self.column, everyone, self.vocabulary.people[0], bool(self.schema.count))
+        yield from totals(self.column, everyone, self.vocabulary.people[0], bool(self.schema.people_column))
         remedy = "List what means no under `negative`, and leave other rows out with `exclude`."
 
         def counted_as_negative(code: str, chosen: Tally, though: str) -> Iterator[Doubt]:

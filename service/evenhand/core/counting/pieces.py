@@ -13,6 +13,7 @@ from evenhand.cells.notation import Notation, plain_numbers
 from evenhand.cells.text import as_text, is_text, name_key
 from evenhand.core.arrays import Flags, Ints
 from evenhand.errors import ProblemError, quote, quote_some, shorten
+from evenhand.schemas.batch import Unusable
 
 PIECE_ROWS = 2**18
 PIECE_CELLS = 2**23
@@ -47,9 +48,9 @@ class Piece:
     kept: Ints | None = None
 
     def where(self, keep: Flags) -> Self:
-        if keep.all():
-            return self
-        places = np.flatnonzero(keep)
+        return self if keep.all() else self.take(np.flatnonzero(keep))
+
+    def take(self, places: Ints) -> Self:
         cells = {name: column.take(places) for name, column in self.cells.items()}
         return replace(self, cells=cells, size=len(places), kept=places if self.kept is None else self.kept[places])
 
@@ -87,6 +88,17 @@ def require_columns(wanted: Sequence[str], present: Iterable[str], batch_id: str
             holder = f"Batch {batch_id}" if batch_id else "The data"
             detail = f"{holder} has no column {quote(name)}. Name one of its columns: {quote_some(present, 30)}."
             raise ProblemError("unknown_column", detail, column=name, batch_id=batch_id)
+
+
+def unusable_column(name: str, holds: Unusable, batch_id: str | None = None) -> ProblemError:
+    why = {
+        "nested": f"lists or objects. Name one plain value in them by its path, such as {quote(name + '.0')}.",
+        "bytes": "bytes that are not text. Send one plain value in each cell.",
+        "formulas": "formulas that were never computed. Open the workbook, recalculate it and save it.",
+    }
+    return ProblemError(
+        "unsupported_column", f"Column {quote(name)} holds {why[holds]}", column=name, batch_id=batch_id
+    )
 
 
 def read_pieces(sources: Sequence[Source], columns: Sequence[str]) -> Iterator[Piece]:

@@ -14,7 +14,7 @@ from evenhand.core.specs.plan import Slot, covers, slots
 from evenhand.core.specs.presets import expand_preset
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
-from evenhand.schemas.base import invalid
+from evenhand.schemas.refusals import invalid
 from evenhand.schemas.spec import MOST_METRICS, MetricRequest, Rule, Spec, Sweep
 
 OF_LABELS_ALONE = "base_rate_parity"
@@ -82,8 +82,8 @@ def _with_defaults(request: MetricRequest, place: int, spec: Spec) -> MetricRequ
         raise ProblemError(
             "not_applicable", f"{metric.id} sets one score against a yes or no, so it takes no `classes`."
         )
-    for setting in ("count", "weight"):
-        if setting in metric.refuses and getattr(spec.context_schema, setting):
+    for setting, column in (("count", spec.context_schema.people_column), ("weight", spec.context_schema.weight)):
+        if setting in metric.refuses and column:
             raise ProblemError("not_applicable", f"{metric.id} takes no `{setting}`. {metric.refuses[setting]}")
     metric.validate(spec, options)
     return MetricRequest(id=request.id, name=request.name, **options.model_dump())

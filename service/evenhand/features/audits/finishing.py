@@ -21,7 +21,7 @@ from evenhand.schemas.audit import UNFINISHED
 DURATION_BUCKETS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0, 900.0, 3600.0)
 # Errors that never quote a cell. Any other is taken to.
 WITHOUT_CELLS = {
-    *("batch_erased", "batch_changed", "batch_missing", "unknown_column", "missing_input"),
+    *("batch_erased", "batch_changed", "batch_missing", "storage_unavailable", "storage_refused", "missing_input"),
     *("limit_exceeded", "time_limit", "memory_limit", "process_died", "internal_error"),
 }
 

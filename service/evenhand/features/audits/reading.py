@@ -31,7 +31,8 @@ def show_audit(row: models.Audit, caller: Caller | None = None) -> ListedAudit:
     batch_ids = [given["batch_id"] for given in row.provenance["inputs"]]
     error = row.error
     if error and (caller is None or caller.scope == "read"):
-        error = without_values(error, "are not shown here")
+        # Until their batch is erased, the names of its columns are shown to every key.
+        error = error if error["code"] == "unknown_column" else without_values(error, "are not shown here")
     more = {"metadata": row.provenance["metadata"], "backfill": row.backfill_id is not None}
     return view(ListedAudit, row, batch_ids=batch_ids, error=error, **more)
 

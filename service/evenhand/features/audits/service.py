@@ -104,9 +104,11 @@ def add_audit(
     return audit
 
 
-def enqueue(runtime: Runtime, session: Session, task: str, job_id: str, audit: models.Audit, spec: Spec) -> None:
+def enqueue(
+    runtime: Runtime, session: Session, task: str, job_id: str, audit: models.Audit, spec: Spec, delay: float = 0
+) -> None:
     rows = [given["rows"] for given in audit.provenance["inputs"]]
-    runtime.queue.enqueue(session, task, job_id, "small" if is_small(spec, rows) else "large", audit.project)
+    runtime.queue.enqueue(session, task, job_id, "small" if is_small(spec, rows) else "large", audit.project, delay)
 
 
 def require_room(runtime: Runtime, session: Session, project: str, more: int = 1) -> None:

@@ -3,22 +3,21 @@
 from contextlib import suppress
 from functools import partial
 
-from sqlalchemy import exc, select
+from sqlalchemy import exc
 from sqlalchemy.orm import Session
 
 from evenhand import __version__
 from evenhand.computation import mismatch, verify
 from evenhand.core.judging.digest import digest
 from evenhand.db import models
-from evenhand.db.outages import patiently
 from evenhand.errors import ProblemError
 from evenhand.features.activity.service import create
+from evenhand.features.audits.jobs import Task, erased_inputs, in_child
 from evenhand.features.audits.service import enqueue, require_room
-from evenhand.features.audits.tasks import MOST_STARTS, as_problem, erased_inputs, in_child, process_died
 from evenhand.features.specs.service import spec_of
 from evenhand.ids import now
 from evenhand.runtime import Runtime
-from evenhand.schemas.audit import UNFINISHED, Verification
+from evenhand.schemas.audit import Verification
 from evenhand.web.auth import Caller
 from evenhand.web.lookup import fetch, view
 
@@ -41,39 +40,12 @@ def request_verification(runtime: Runtime, caller: Caller, audit_id: str, sessio
     return new.id
 
 
-def run_verification(runtime: Runtime, verification_id: str) -> None:
-    with runtime.db.write() as session:
-        verification = session.get_one(models.Verification, verification_id, with_for_update=True)
-        if verification.status not in UNFINISHED:
-            return
-        verification.status, verification.attempts = "running", verification.attempts + 1
-    try:
-        if verification.attempts > MOST_STARTS:
-            raise process_died()
-        found = patiently(partial(_mismatches, runtime, verification.audit_id))
-        outcome: models.Json = {
-            "matches": not found,
-            "reason": found[0]["code"] if found else None,
-            "mismatches": found,
-        }
-    except Exception as error:
-        outcome = {"error": as_problem(error, verification_id).to_json()}
-    patiently(partial(_end, runtime, verification_id, outcome))
-
-
-def fail_lost(runtime: Runtime) -> None:
-    with runtime.db.read() as session:
-        table = models.Verification
-        waiting = session.scalars(select(table.id).where(table.status.in_(UNFINISHED)).limit(1000)).all()
-    for verification_id in runtime.queue.lost(waiting):
-        _end(runtime, verification_id, {"error": process_died().to_json()})
-
-
 def show_verification(row: models.Verification) -> Verification:
     return view(Verification, row, **row.outcome)
 
 
-def _mismatches(runtime: Runtime, audit_id: str) -> list[models.Json]:
+def _mismatches(runtime: Runtime, verification: models.Verification) -> list[models.Json]:
+    audit_id = verification.audit_id
     with runtime.db.read() as session:
         audit = session.get_one(models.Audit, audit_id)
         result = session.get(models.Result, audit_id) or models.Result(body="", headlines={})
@@ -89,7 +61,7 @@ def _mismatches(runtime: Runtime, audit_id: str) -> list[models.Json]:
         finally:
             watch(1)
     except _ErasedMeanwhileError:
-        return _mismatches(runtime, audit_id)
+        return _mismatches(runtime, verification)
 
 
 def _watch(runtime: Runtime, audit_id: str, gone: list[str], _progress: float) -> None:
@@ -98,9 +70,16 @@ def _watch(runtime: Runtime, audit_id: str, gone: list[str], _progress: float) -
             raise _ErasedMeanwhileError
 
 
-def _end(runtime: Runtime, verification_id: str, outcome: models.Json) -> None:
-    with runtime.db.write() as session:
-        row = session.get_one(models.Verification, verification_id, with_for_update=True)
-        if row.status in UNFINISHED:
-            row.status, row.finished_at = "failed" if "error" in outcome else "succeeded", now()
-            row.outcome = row.outcome | outcome | {"verified_version": __version__}
+def _end(
+    _runtime: Runtime, _session: Session, row: models.Verification, found: list[models.Json] | ProblemError
+) -> None:
+    outcome: models.Json
+    if isinstance(found, ProblemError):
+        row.status, outcome = "failed", {"error": found.to_json()}
+    else:
+        reason = found[0]["code"] if found else None
+        row.status, outcome = "succeeded", {"matches": not found, "reason": reason, "mismatches": found}
+    row.finished_at, row.outcome = now(), row.outcome | outcome | {"verified_version": __version__}
+
+
+VERIFICATION = Task(VERIFY, models.Verification, _mismatches, _end)

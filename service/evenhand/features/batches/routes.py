@@ -8,14 +8,14 @@ from pydantic import ValidationError
 
 from evenhand import processes
 from evenhand.db import models
+from evenhand.drafting.suggest import suggest_for_stored
 from evenhand.features.activity.service import read_one, read_page
 from evenhand.features.batches import service
 from evenhand.features.batches.receiving import receive
-from evenhand.schemas.base import invalid
 from evenhand.schemas.batch import Batch, BatchListing, Upload
 from evenhand.schemas.paging import Page
+from evenhand.schemas.refusals import invalid
 from evenhand.schemas.stored_spec import Suggestion
-from evenhand.suggest import suggest_for_stored
 from evenhand.web.auth import Reader, Running, Writer
 from evenhand.web.idempotency import Idempotent
 from evenhand.web.lookup import fetch

@@ -26,6 +26,7 @@ def erase(runtime: Runtime, batch_id: str, actor: str) -> models.Batch:
             batch.erased_at = now()
             session.add(models.PendingBlob(storage_key=batch.storage_key, project=batch.project, due_at=now()))
             record(session, actor, "erase", batch)
+            _forget_names(batch)
             _blur_times(session, batch)
             _settle_audits(runtime, session, batch)
     drop_blob(runtime, batch.storage_key)
@@ -45,6 +46,12 @@ def erase_expired(runtime: Runtime) -> None:
     for batch_id in expired:
         if not runtime.draining.is_set():
             erase(runtime, batch_id, "retention")
+
+
+def _forget_names(batch: models.Batch) -> None:
+    """In a file with no header, what was taken for the names of the columns is the first person."""
+    batch.columns = []
+    batch.options = {name: value for name, value in batch.options.items() if name not in ("columns", "names")}
 
 
 def _blur_times(session: Session, batch: models.Batch) -> None:

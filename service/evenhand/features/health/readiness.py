@@ -23,7 +23,8 @@ def require_ready(runtime: Runtime) -> None:
     try:
         _probe(runtime)
     except Exception as error:
-        problem = outage(error) or ProblemError("storage_unavailable", "The storage cannot be written.", 503)
+        unwritable = ProblemError("storage_unavailable", "The storage cannot be written and read.", 503)
+        problem = error if isinstance(error, ProblemError) else outage(error) or unwritable
         raise ProblemError(problem.code, problem.detail, 503) from None
     finally:
         _probing.release()
@@ -40,5 +41,6 @@ def _probe(runtime: Runtime) -> None:
         (probe := scratch / "probe").write_bytes(bytes(4096))
         try:
             runtime.storage.put(name, probe)
+            runtime.storage.local_paths([name], scratch)[0].stat()
         finally:
             runtime.storage.delete(name)

@@ -10,12 +10,14 @@ from itertools import takewhile, tee
 from zoneinfo import ZoneInfo
 
 from croniter import CroniterError, croniter
+from croniter.croniter import DOW_ALPHAS, M_ALPHAS
 
 from evenhand.errors import ProblemError, quote
 from evenhand.schemas.monitor import DURATION_PATTERN
 
 LONGEST_DURATION = timedelta(days=3660)
 LONGEST_CLOCK_CHANGE = timedelta(hours=2)
+_NUMBER_OF = {name: number for names in (DOW_ALPHAS, M_ALPHAS) for name, number in names.items()}
 _UNITS = ("weeks", "days", "hours", "minutes", "seconds")
 
 
@@ -47,7 +49,7 @@ def ticks(schedule: str, zone: str, start: datetime) -> Iterator[datetime]:
     A schedule for every hour goes on through the repeated hour, whose rows would otherwise be in no window.
     """
     clock = ZoneInfo(zone)
-    walls = croniter(schedule, _wall(start - LONGEST_CLOCK_CHANGE - timedelta(minutes=1), clock))
+    walls = croniter(_for_croniter(schedule), _wall(start - LONGEST_CLOCK_CHANGE - timedelta(minutes=1), clock))
     once, again = tee(walls.all_next(datetime)) if walls.expanded[1] == ["*"] else (walls.all_next(datetime), iter(()))
     first = (_moment(wall, clock) for wall in once)
     second = (max(_moment(wall, clock), _moment(wall.replace(fold=1), clock)) for wall in again)
@@ -90,8 +92,20 @@ def _scheduled_for(tick: datetime, schedule: str, clock: ZoneInfo) -> datetime:
     """The time on the wall clock, unless the tick stands in for one that the clocks skipped."""
     wall = _wall(tick, clock)
     unchanged = _wall(tick - LONGEST_CLOCK_CHANGE, clock) + LONGEST_CLOCK_CHANGE
+    schedule = _for_croniter(schedule)
     late = unchanged < wall and _moment(unchanged, clock) == tick and not croniter.match(schedule, wall)
     return unchanged if late and croniter.match(schedule, unchanged) else wall
+
+
+def _for_croniter(schedule: str) -> str:
+    """croniter takes a range that ends where it starts, such as 1-1 or mon-1, to go all the way round."""
+
+    def number(text: str) -> int | str:
+        return int(text) if text.isdecimal() else _NUMBER_OF.get(text, text)
+
+    return re.sub(
+        r"(\w+)-(\w+)(/\d+)?", lambda ends: ends[1] if number(ends[1]) == number(ends[2]) else ends[0], schedule.lower()
+    )
 
 
 def _wall(moment: datetime, clock: ZoneInfo) -> datetime:
