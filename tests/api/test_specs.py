@@ -1,4 +1,7 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from tests.support.examples import SMALL_ROWS, SMALL_SPEC
 
@@ -36,3 +39,20 @@ def test_versions_posted_at_once_are_numbered_without_gaps(api):
             lambda seed: api.created("/v1/specs", json={"name": "n", "seed": seed, **SMALL_SPEC}), range(12)
         )
     assert sorted(spec["version"] for spec in made) == list(range(1, 13))
+
+
+@pytest.mark.parametrize(
+    ("schema", "field", "says"),
+    [
+        ({"score": {"column": "s", "threshold": [0.3, 0.5]}}, "score.threshold", "`sweep`"),
+        ({"decision": "hired"}, "decision", "an object"),
+        ({"protected": [{"column": "age", "bins": 3}]}, "protected.0.bins", "a list"),
+        ({"protected": [{"column": "age", "bins": [25, "old"]}]}, "protected.0.bins.1", "a number"),
+        ({"positive_is": "good"}, "positive_is", "'favourable' or 'adverse'"),
+    ],
+)
+def test_a_wrong_field_is_named_once_and_in_plain_words(sqlite_api, schema, field, says):
+    spec = {"name": "s", "context_schema": SMALL_SPEC["context_schema"] | schema}
+    (error,) = sqlite_api.post("/v1/specs", json=spec).json()["errors"]
+    assert (error["field"], says in error["message"]) == (f"context_schema.{field}", True), error
+    assert not re.search(r"float|literal|Quantiles|valid dict|instance", error["message"])

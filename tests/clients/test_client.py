@@ -28,6 +28,9 @@ def relay(upstream, spoil=lambda _request, _times: None):
             fate = spoil(request, sum(earlier == request for earlier, _ in seen))
             if fate == "busy":
                 answer = httpx.Response(503, headers={"Retry-After": "7"})
+            elif fate == "gateway":
+                problem = {"type": "about:blank", "title": "Service Unavailable", "status": 503}
+                answer = httpx.Response(503, headers={"Content-Type": "application/problem+json"}, json=problem)
             elif fate == "stranger":
                 answer = httpx.Response(200, html="<p>Sign in</p>")
             else:
@@ -94,6 +97,14 @@ def test_lost_answers_and_busy_servers_make_no_duplicates(sqlite_api, monkeypatc
     assert [listed["id"] for listed in sqlite_api.listed("/v1/audits")] == [audit.id]
     assert [listed["id"] for listed in sqlite_api.listed("/v1/batches")] == audit.batch_ids
     assert pauses == [0.5, 7, 0.5, 7]
+
+
+def test_a_gateways_own_problem_is_retried(sqlite_api, monkeypatch):
+    monkeypatch.setattr(transport, "FIRST_PAUSE", 0)
+    with relay(sqlite_api.url, lambda _, times: "gateway" if times == 1 else None) as (url, seen):
+        with evenhand.Client(url, sqlite_api.key) as client:
+            assert list(client.batches()) == []
+        assert len(seen) == 2
 
 
 def test_after_a_lost_answer_a_monitor_counts_as_deleted_but_no_unknown_batch_as_erased(sqlite_api, monkeypatch):

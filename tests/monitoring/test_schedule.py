@@ -1,7 +1,9 @@
+import random
 from datetime import UTC, datetime, timedelta
-from itertools import islice, pairwise
+from itertools import islice, pairwise, starmap
 
 import pytest
+from cronsim import CronSim
 
 from evenhand.errors import ProblemError
 from evenhand.features.monitors import schedule
@@ -80,3 +82,17 @@ def test_a_duration_of_no_fixed_length_is_refused(text):
     with pytest.raises(ProblemError) as refusal:
         schedule.duration(text)
     assert refusal.value.code == "invalid_duration"
+
+
+def test_ranges_and_lists_tick_as_cronsim_says():
+    chance, start = random.Random(1), utc("01-01")
+
+    def field(low, high):
+        first = chance.randint(low, high)
+        last = chance.choice([first, chance.randint(first, high)])
+        return chance.choice(["*", f"{first}", f"{first}-{last}", f"{first}-{last}/2", f"{low},{first}-{last}"])
+
+    drawn = [" ".join(starmap(field, [(0, 59), (0, 23), (2, 28), (1, 12), (1, 6)])) for _ in range(150)]
+    for cron in ("0 6 * * 1-1", "0 6 * * mon-mon", "0 6 1 jan-jan *", "5-5 6-6 * * *", *drawn):
+        expected = list(islice(CronSim(cron, start - timedelta(seconds=1)), 12))
+        assert list(islice(schedule.ticks(cron, "UTC", start), 12)) == expected, cron

@@ -84,6 +84,10 @@ def test_a_marker_of_missing_values_is_no_id_unless_it_is_a_number():
         ([2**53, 2**53 + 1], [str(2**53 + 1)]),
         (pa.array([2**64 - 2, 2**64 - 1], pa.uint64()), [str(2**64 - 1)]),
         ([6.0, 7.0], ["7"]),
+        (["99999.0", "100000.0"], [100000]),
+        (["1.2e+07", "1e+05"], ["100000"]),
+        (["7", "12000000"], ["1.2e+07"]),
+        (["007.0", "7.0"], ["7"]),
     ],
 )
 def test_ids_are_exact_text(predicted, labelled):

@@ -17,6 +17,7 @@ from tests.support.postgres import find_binaries
 from tests.support.waiting import eventually
 
 AUDIT = {"spec": SMALL_SPEC, "rows": SMALL_ROWS}
+CREDENTIALS = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_REGION": "eu-west-1"}
 MANUAL = Path(__file__).parents[2] / "docs/operations.md"
 
 

@@ -2,9 +2,11 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 
 import pyarrow.parquet as pq
+from alembic import command
 from sqlalchemy import select, update
 
 from evenhand.db import models
+from evenhand.db.migrate import alembic_config
 from evenhand.ids import first_id_at, microseconds, now
 from tests.operations.helpers import AUDIT, refusal, stored_path
 from tests.support.deployment import ForkedDeployment
@@ -83,3 +85,27 @@ def test_retention_erases_what_is_older_and_only_that(tmp_path):
         assert [(entry["actor"], entry["resource"]) for entry in api.listed("/v1/log", action="erase")] == [
             ("retention", old)
         ]
+
+
+def test_erasure_removes_the_names_of_the_columns(service, api):
+    name = f"secret-{api.project}"
+    batch = api.upload(f"{name},h\na,1\nb,0\n", columns=f"{name},h")["id"]
+    assert api.post("/v1/audits", json={"spec": SMALL_SPEC, "batch_ids": [batch]}).status_code == 422
+    assert kept_anywhere(service, name)
+    assert api.delete(f"/v1/batches/{batch}").json()["columns"] == []
+    eventually(lambda: not kept_anywhere(service, name))
+
+
+def test_batches_that_an_earlier_release_erased_lose_their_names_too(tmp_path, database_url):
+    with ForkedDeployment(tmp_path, database_url=database_url) as deployment:
+        deployment.serve("--no-worker")
+        api, config = deployment.client(), alembic_config()
+        erased, kept = (api.upload(SMALL_CSV, columns="g,h", delimiter=",") for _ in range(2))
+        with deployment.db.writer.begin() as connection:
+            connection.execute(update(models.Batch).filter_by(id=erased["id"]).values(erased_at=now()))
+            config.attributes["connection"] = connection
+            command.stamp(config, "0002")
+            command.upgrade(config, "0003")
+        tombstone = api.get(f"/v1/batches/{erased['id']}").json()
+        assert (tombstone["columns"], tombstone["options"].get("columns")) == ([], None)
+        assert (tombstone["options"]["delimiter"], api.get(f"/v1/batches/{kept['id']}").json()) == (",", kept)

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from datetime import timedelta
 
 from sqlalchemy import update
@@ -66,3 +69,15 @@ def test_the_commands_say_which_database_they_work_on(tmp_path):
 def test_only_a_read_key_may_cover_several_projects(tmp_path):
     refused = ForkedDeployment(tmp_path).command("keys", "create", "--project=a", "--project=b", "--scope=write")
     assert (refused.returncode, refused.stdout, "scope read" in refused.stderr) == (2, "", True)
+
+
+def test_no_key_is_made_in_a_folder_that_has_no_database(tmp_path):
+    def run(*arguments):
+        unset = {name: value for name, value in os.environ.items() if not name.startswith("EVENHAND_")}
+        command = [sys.executable, "-m", "evenhand", *arguments]
+        return subprocess.run(command, env=unset, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    refused = run(*(create := ("keys", "create", "--project=a", "--scope=admin")))
+    assert (refused.returncode, refused.stdout, "EVENHAND_DATA_DIR" in refused.stderr) == (2, "", True)
+    assert not list(tmp_path.iterdir())
+    assert (run("migrate").returncode, run(*create).returncode) == (0, 0)

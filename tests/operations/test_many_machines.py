@@ -1,18 +1,14 @@
 """Two APIs and two workers that share nothing but PostgreSQL and a bucket, all started at one moment."""
 
 import re
-import socket
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
-import httpx
 import pytest
 from obstore.store import LocalStore, S3Store
 
 from tests.operations.helpers import (
     AUDIT,
+    CREDENTIALS,
     gauge,
     has_the_right_figure,
     log_lines,
@@ -23,45 +19,12 @@ from tests.operations.helpers import (
 )
 from tests.support.deployment import WAIT, Api, ForkedDeployment
 from tests.support.examples import SMALL_CSV, SMALL_SPEC
-from tests.support.waiting import eventually, free_port
-
-CREDENTIALS = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_REGION": "eu-west-1"}
 
 
 @pytest.fixture(scope="module")
-def s3():
-    port = free_port()
-    command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(port)]
-    server = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    with server, Api(f"http://127.0.0.1:{port}", checked=False) as client:
-
-        def make_bucket():
-            with suppress(httpx.TransportError):
-                return client.put("/audits").raise_for_status()
-            return None
-
-        try:
-            eventually(make_bucket)
-            yield client
-        finally:
-            server.kill()
-
-
-@pytest.fixture(scope="module")
-def metadata_service():
-    """Stands in for a cloud's, and never answers."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setblocking(False)
-        yield listener
-
-
-@pytest.fixture(scope="module")
-def fleet(tmp_path_factory, postgres, s3, metadata_service):
-    folder, metadata = tmp_path_factory.mktemp("fleet"), f"http://127.0.0.1:{metadata_service.getsockname()[1]}"
-    environment = CREDENTIALS | {"AWS_ENDPOINT_URL": s3.url, "AWS_METADATA_ENDPOINT": metadata}
-    with ForkedDeployment(
-        folder, environment, database_url=postgres.new_database(), storage_url="s3://audits/rows"
-    ) as fleet:
+def fleet(tmp_path_factory, postgres, aws):
+    folder = tmp_path_factory.mktemp("fleet")
+    with ForkedDeployment(folder, aws, database_url=postgres.new_database(), storage_url="s3://audits/rows") as fleet:
         servers = [fleet.serve("--no-worker", data_dir=folder / f"api{place}") for place in range(2)]
         workers = [fleet.start("worker", data_dir=folder / f"worker{place}") for place in range(2)]
         assert all([*map(working, workers), *(server.url for server in servers)])
