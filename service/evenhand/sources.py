@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from evenhand.cells.nested import holds_nested, reach, split_path
 from evenhand.cells.notation import Notation
+from evenhand.cells.text import as_text
 from evenhand.core.arrays import Json
 from evenhand.core.counting.pieces import PIECE_CELLS, PIECE_ROWS, Source, match_columns, unusable_column
 from evenhand.core.counting.selection import check_columns
@@ -91,6 +92,10 @@ def _read_with_paths(
             cells = reach(table[holder].combine_chunks(), [path]).get(path, pa.nulls(len(table), pa.string()))
             if holds_nested(cells):
                 raise unusable_column(name, "nested", batch.id)
+            try:
+                as_text(cells.unique())
+            except pa.ArrowException:
+                raise unusable_column(name, "bytes", batch.id) from None
             table = table.append_column(name, cells)
         unseen = [name for name in unseen if table[name].null_count == len(table)]
         yield table

@@ -45,7 +45,7 @@ def test_a_file_with_no_header_needs_names(saved, rows):
         [["sex", "hired"], *[["f", "hired"], ["m", "rejected"]] * 10],
         [["name", "hired"], *([f"Person {chr(65 + at)}", ["hired", "rejected"][at % 2]] for at in range(12))],
         [["dept", 2024, 2025], *([f"Dept {chr(65 + at)}", 10 + at, 20 + at] for at in range(12))],
-        [["g", 0, 1], *([chr(65 + at), at, at % 3] for at in range(12))],
+        [["team", 0, 1], *([chr(65 + at), at, at % 3] for at in range(12))],
         [NAMES, [0, "x", "pending", "unknown"], *PEOPLE],
         [["race", "applicants", "selected"], ["Native", "<5", "*"], *([f"R{at}", 50 + at, at] for at in range(8))],
     ],
@@ -61,7 +61,7 @@ def test_a_header_that_a_person_could_repeat_drops_nobody():
     assert read(as_csv(rows), header_row=1).rows == 15
 
 
-@pytest.mark.parametrize("names, people", [(NAMES, PEOPLE), (["Q1", "Q2", "Q3"], WORDS)], ids=["numbers", "words"])
+@pytest.mark.parametrize(("names", "people"), [(NAMES, PEOPLE), (["Q1", "Q2", "Q3"], WORDS)], ids=["numbers", "words"])
 def test_a_surveys_questions_are_no_person(saved, names, people):
     questions = ["Response number", "What is your sex?", "Were you hired?", "Years of work"][-len(names) :]
     ids = [f'{{"ImportId":"QID{at}"}}' for at in range(len(names))]

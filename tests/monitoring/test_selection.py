@@ -144,7 +144,7 @@ def test_a_bad_label_is_blamed_on_its_own_batch_and_only_if_it_is_used():
 
 
 def test_labels_that_match_no_id_are_reported():
-    assert "labels_unmatched" in codes(run(JOINED, one_group_each(["1", "2"]), labels(id=["1.0"], y=[1])))
+    assert "labels_unmatched" in codes(run(JOINED, one_group_each(["1", "2"]), labels(id=["01"], y=[1])))
 
 
 def test_a_window_that_finds_no_labels_says_so():

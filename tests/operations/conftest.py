@@ -16,7 +16,7 @@ def s3():
     port = free_port()
     command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(port)]
     server = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    with server, Api(f"http://127.0.0.1:{port}", checked=False) as client:
+    with server, Api(f"http://127.0.0.1:{port}", key="any", checked=False) as client:
 
         def make_bucket():
             with suppress(httpx.TransportError):

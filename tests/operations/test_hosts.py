@@ -23,8 +23,8 @@ def readable_by_others(path, root):
 def test_data_are_private_in_a_folder_that_is_not_and_old_data_become_so(tmp_path):
     (data := tmp_path / "data").mkdir()
     data.chmod(0o755)
-    for _ in ("new", "old"):
-        with ForkedDeployment(tmp_path) as deployment:
+    for age in ("new", "old"):
+        with ForkedDeployment(tmp_path / age, data_dir=data) as deployment:
             deployment.serve()
             assert has_the_right_figure(deployment.client().audit(**AUDIT))
             kept = [*data.glob("evenhand.db*"), *data.glob("batches/**/*.parquet")]

@@ -32,7 +32,7 @@ def serve(tmp_path, aws, bucket):
 
 def objects(s3, bucket):
     paths = [f"{bucket}/{key}" for key in re.findall(r"<Key>(.+?)</Key>", s3.get(bucket).text)]
-    return {path: s3.get(path, headers={"Authorization": "any"}).content for path in paths}
+    return {path: s3.get(path).content for path in paths}
 
 
 def take_away(s3, bucket):

@@ -81,7 +81,10 @@ def _dialect(lines: list[str], given: str | None, limits: Limits) -> Quotes:
 
 def _is_running_text(rows: list[list[str]]) -> bool:
     """Sentences have many words between their commas, and no fixed number of commas."""
-    wordy = sum(len(cell.split()) for row in rows for cell in row) >= WORDS_IN_A_CLAUSE * sum(map(len, rows))
+    if len(set(map(len, rows))) == 1 and len(rows[0]) > 1:
+        return False
+    words = [len(cell.split()) for row in rows for cell in row if cell]
+    wordy = sum(words) >= WORDS_IN_A_CLAUSE * len(words)
     terse = [
         len(row) for row in rows if len(row) > 1 and all(0 < len(cell.split()) < WORDS_IN_A_CLAUSE for cell in row)
     ]

@@ -150,11 +150,11 @@ def _ends_in_bare_total(table: pa.Table, passed: int) -> bool:
     above, many = _columns(table[:-1]), len(table) > SURE_ROWS
     figures = [(cell, cells) for cell, cells in zip(row, above, strict=True) if cell][:MOST_FIGURES]
     # With subtotals among the rows, a column adds up to twice its total.
-    times = (_times_over(cell, cells, passed) for cell, cells in figures)
+    times = {_times_over(cell, cells, passed) for cell, cells in figures}
     if _has_gap(row, above):
-        found = set(times) & ({1, 2} if many else {1})
+        found = times & ({1, 2} if many else {1})
     else:
-        found = {1} if many and all(time == 1 for time in times) else set()
+        found = times if many and times in ({1}, {2}) else set()
     if found and not (many and 1 in found):
         detail = f"Row {passed + len(table)} has no label, and looks like a total of other rows. "
         raise ProblemError("total_among_rows", detail + _REMOVE_TOTALS, row=passed + len(table))

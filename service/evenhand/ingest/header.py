@@ -106,13 +106,19 @@ def _keys(row: Row) -> list[str]:
 
 
 def _looks_like_data(row: Row, below: list[Row]) -> bool:
-    first = set(_keys(row[:1]))
-    others = [other for other in below if first.isdisjoint(_keys(other[:1])) or _keys(other) != _keys(row)]
-    signs, repeats = likeness(row, others), len(below) - len(others)
+    # A joined file brings the header again, perhaps with a name changed.
+    keys = _keys(row)
+    alike = [other for other in below if _keys(other[:1]) == keys[:1] and _mostly_equal(_keys(other), keys)]
+    signs = likeness(row, [other for other in below if other not in alike])
+    repeats = sum(_keys(other) == keys for other in alike)
     if signs.like_names or "".join(cell or "" for cell in row).isdigit():
         return False
     often_repeated = repeats > 1 and 10 * repeats > len(below)
     return often_repeated or signs.like_data > max(signs.strange, len(below) < ENOUGH_ROWS)
+
+
+def _mostly_equal(keys: list[str], others: list[str]) -> bool:
+    return 4 * sum(key == other for key, other in zip(keys, others, strict=False)) >= 3 * len(others)
 
 
 def _label_rows(rows: Sequence[Row], place: int, below: list[int], options: ReadOptions) -> int:

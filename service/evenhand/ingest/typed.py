@@ -96,8 +96,17 @@ def _plain(cells: pa.Array) -> pa.Array:
     if pa.types.is_fixed_size_list(kind) and _is_storable(kind.value_type):  # Embeddings, too many to spell out.
         return cells.cast(pa.list_(kind.value_type))
     if pa.types.is_timestamp(kind) and not _knows_zone(kind):
-        return cells.cast(pa.timestamp(kind.unit, "UTC"))
+        return _plain(cells.cast(pa.timestamp(kind.unit, "UTC")))
+    if _in_seconds(kind):
+        with suppress(pa.ArrowInvalid):
+            cells.cast(pa.timestamp("ms", kind.tz))
+            return cells
     return cells if _is_storable(kind) else _as_text(cells)
+
+
+def _in_seconds(kind: pa.DataType) -> bool:
+    """Parquet stores such times as milliseconds, which may overflow."""
+    return pa.types.is_timestamp(kind) and kind.unit == "s"
 
 
 def _knows_zone(kind: pa.TimestampType) -> bool:
@@ -114,7 +123,7 @@ def _is_storable(kind: pa.DataType) -> bool:
         return _is_storable(kind.value_type)
     if pa.types.is_decimal(kind):
         return bool(kind.bit_width >= 128 and 0 <= kind.scale <= kind.precision)
-    return kind in _STORABLE or any(is_one(kind) for is_one in _STORABLE_FAMILIES)
+    return kind in _STORABLE or (any(is_one(kind) for is_one in _STORABLE_FAMILIES) and not _in_seconds(kind))
 
 
 def _as_text(cells: pa.Array) -> pa.Array:

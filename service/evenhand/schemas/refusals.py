@@ -28,7 +28,6 @@ _EXPECTED = {
     "less_than": "less than {lt}",
     "too_short": "at least {min_length} long",
     "too_long": "at most {max_length} long",
-    "string_too_short": "text that is not empty",
     "string_too_long": "at most {max_length} characters long",
     "string_unicode": "text of whole characters",
 }
@@ -70,6 +69,8 @@ def _message(field: str, faults: list[Fault]) -> str:
         return f"{quote(first['loc'][-1])} is not a field here; check its spelling against /docs"
     if first["type"] == "missing":
         return "this is required"
+    if first["type"] == "string_too_short":
+        return "this must not be empty"
     if first["type"] == "string_pattern_mismatch":
         return "this text is blank, holds a control character, or is not in the form that /docs shows"
     if field.endswith(".threshold") and isinstance(first.get("input"), list):

@@ -77,7 +77,7 @@ class _Form(MultiPartParser):
         for name in form:
             if len(form.getlist(name)) > 1:
                 raise _bad_form(f"gives {quote(name)} twice. Write a list as one value, with commas")
-        return {name: value for name, value in form.items() if isinstance(value, str)}
+        return {name: value for name, value in form.items() if isinstance(value, str) and value}
 
 
 def _bad_form(why: str) -> ProblemError:
