@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import text, update
 
 from evenhand.db import models
-from evenhand.features.audits.tasks import MOST_CHILD_DEATHS, MOST_STARTS
+from evenhand.features.audits.jobs import MOST_CHILD_DEATHS, MOST_STARTS
 from tests.operations.helpers import AUDIT, HeldBatch, has_the_right_figure, is_alive, refusal, stored_path
 from tests.support.deployment import WAIT, ForkedDeployment
 from tests.support.examples import SMALL_CSV, SMALL_SPEC

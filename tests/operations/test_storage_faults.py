@@ -4,7 +4,6 @@ import re
 import uuid
 
 import pytest
-from sqlalchemy import select
 
 from evenhand.db import models
 from tests.operations.helpers import AUDIT, has_the_right_figure, readiness, refusal
@@ -59,7 +58,7 @@ def test_erasure_does_not_take_a_missing_bucket_for_success(s3, bucket, serve):
     assert refusal(api.delete(f"/v1/batches/{batch}")) == (503, "storage_unavailable")
     assert readiness(api) == "storage_unavailable"
     with deployment.db.read() as session:
-        assert batch in session.scalars(select(models.PendingBlob.storage_key)).one()
+        assert session.get(models.PendingBlob, session.get_one(models.Batch, batch).storage_key)
     bring_back()
     eventually(lambda: not objects(s3, bucket))
 

@@ -68,7 +68,9 @@ def test_its_key_reads_everything_as_it_was(upgraded, answers):
     api = upgraded.client(KEY)
     for path, then in answers.items():
         worded_anew = {"warnings": ANY} if "warnings" in then else {}
-        assert without_new_fields(api.get(path).json(), then) == then | worded_anew
+        # The names of an erased batch's columns may have been a person's values.
+        erased = {"columns": []} if then.get("erased_at") else {}
+        assert without_new_fields(api.get(path).json(), then) == then | worded_anew | erased
 
 
 def lists_its_model(api, audit):

@@ -52,7 +52,11 @@ def draft_outcomes(free: list[Seen], notes: Notes) -> Json:
     label = take(free, worded, NAMES["label"])
     numbers = [column for column in free if column.is_number and not column.called(NAMES["no score"])]
     score = take(free, numbers, NAMES["score"])
-    ways = [decision and _sides(decision).way, score and _way(score.name), label and _sides(label).way]
+    ways = [
+        _sides(decision).way if decision else 0,
+        _way(score.name) if score else 0,
+        _sides(label).way if label else 0,
+    ]
     way = next(filter(None, ways), 0)
     schema: Json = {"decision": _outcome("decision", decision, way, notes)} if decision else {}
     if label:

@@ -106,7 +106,7 @@ def _plain(cells: pa.Array) -> pa.Array:
 
 def _in_seconds(kind: pa.DataType) -> bool:
     """Parquet stores such times as milliseconds, which may overflow."""
-    return pa.types.is_timestamp(kind) and kind.unit == "s"
+    return bool(pa.types.is_timestamp(kind) and kind.unit == "s")
 
 
 def _knows_zone(kind: pa.TimestampType) -> bool:
