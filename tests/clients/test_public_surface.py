@@ -64,9 +64,9 @@ COMMANDS = {
 }
 SETTINGS = """
     data_dir database_url storage_url cors_origins log_level retention_days webhook_allow_private webhook_retry_seconds
-    worker_slots time_limit_seconds memory_limit_bytes drain_seconds takeover_seconds max_queued_audits storage_wait_seconds
+    worker_slots time_limit_seconds memory_limit_bytes drain_seconds takeover_seconds max_queued_audits
     rate_limit_per_minute min_free_bytes max_upload_bytes max_json_bytes max_columns max_cell_bytes max_nesting
-    max_groups max_strata max_sweep_size max_measurements max_result_figures
+    max_groups max_strata max_sweep_size max_measurements max_result_figures storage_wait_seconds
 """
 
 
