@@ -3,9 +3,9 @@
 from alembic import context
 from sqlalchemy import Connection
 
-from evenhand.db.database import Database
-from evenhand.db.models import Base, UtcTime
-from evenhand.settings import Settings
+from evenhand.server.db.database import Database
+from evenhand.server.db.models import Base, UtcTime
+from evenhand.server.settings import Settings
 
 
 def is_ours(name: str | None, kind: str, _parents: object) -> bool:

@@ -13,10 +13,10 @@ from benchmarks.coverage import SCHEMA, compared, grid_of
 from evenhand.core.alarms import judge
 from evenhand.core.judging.policy import run_checks
 from evenhand.core.statistics.confusion import FP, TN, Confusion
-from evenhand.db.models import Monitor
-from evenhand.features.alerts.service import advance
-from evenhand.features.monitors.schedule import ticks_a_year
 from evenhand.schemas.spec import Spec
+from evenhand.server.db.models import Monitor
+from evenhand.server.features.alerts.service import advance
+from evenhand.server.features.monitors.schedule import ticks_a_year
 
 YEARS, DAYS, WINDOW, GROUP_A_DAY = 2000, 365, 7, 500
 LIMIT, UNFAIR = 0.1, 0.2

@@ -19,8 +19,8 @@ from typing import NamedTuple
 import httpx
 from sqlalchemy import func, select
 
-from evenhand.db import models
 from evenhand.schemas.audit import UNFINISHED
+from evenhand.server.db import models
 from tests.support.deployment import Deployment
 from tests.support.postgres import Postgres
 from tests.support.waiting import eventually, free_port

@@ -7,8 +7,8 @@ from functools import partial
 from sqlalchemy import insert, select, text
 
 from benchmarks.measuring import Row, deployment, medians, ratio, report
-from evenhand.db.models import Audit, Result
-from evenhand.ids import new_id, time_of
+from evenhand.server.db.models import Audit, Result
+from evenhand.server.ids import new_id, time_of
 from tests.support.deployment import Api, Deployment
 from tests.support.examples import SMALL_ROWS, SMALL_SPEC
 from tests.support.postgres import Postgres, find_binaries

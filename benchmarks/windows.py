@@ -17,15 +17,15 @@ import pyarrow as pa
 import pyarrow.csv
 from sqlalchemy import insert, select
 
-from evenhand.db import models
-from evenhand.features.batches import service as batches
-from evenhand.features.batches.receiving import Received
-from evenhand.ids import first_id_at, microseconds
 from evenhand.ingest.convert import convert, file_digest
-from evenhand.runtime import Runtime
 from evenhand.schemas.batch import Upload
-from evenhand.settings import Settings
-from evenhand.web.auth import Caller
+from evenhand.server.db import models
+from evenhand.server.features.batches import service as batches
+from evenhand.server.features.batches.receiving import Received
+from evenhand.server.ids import first_id_at, microseconds
+from evenhand.server.runtime import Runtime
+from evenhand.server.settings import Settings
+from evenhand.server.web.auth import Caller
 from tests.support.deployment import Deployment
 
 BATCHES, ROWS, REPEATS = 2000, 500, 3

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from evenhand.app import routed_app
+from evenhand.server.app import routed_app
 from scripts.metrics_page import metrics_page
 from scripts.settings_page import settings_page
 

@@ -6,7 +6,7 @@ from evenhand.core.metrics import attribution, conjunctions, lipschitz, manifold
 from evenhand.limits import GIGABYTE, MEGABYTE, Limits
 from evenhand.schemas.audit import MOST_BATCH_IDS
 from evenhand.schemas.spec import MOST_METRICS
-from evenhand.settings import Settings
+from evenhand.server.settings import Settings
 
 PAGE = """# Settings and limits
 

@@ -9,11 +9,11 @@ from datetime import UTC
 import sqlalchemy as sa
 from alembic import op
 
-from evenhand.features.batches.service import column_key
-from evenhand.features.latest.displacing import Entry, with_entry
-from evenhand.features.latest.periods import period_of
-from evenhand.features.latest.sameness import spec_key
-from evenhand.ids import time_of
+from evenhand.server.features.batches.service import column_key
+from evenhand.server.features.latest.displacing import Entry, with_entry
+from evenhand.server.features.latest.periods import period_of
+from evenhand.server.features.latest.sameness import spec_key
+from evenhand.server.ids import time_of
 
 revision = "0002"
 down_revision = "0001"

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evenhand.client.api import Client
+    from evenhand.client.local import audit
     from evenhand.client.outcome import AuditResult, NotPassedError
     from evenhand.errors import EvenhandError, ProblemError
-    from evenhand.local import audit
 
 __all__ = ["AuditResult", "Client", "EvenhandError", "NotPassedError", "ProblemError", "__version__", "audit"]
 __version__ = importlib.metadata.version("evenhand")
@@ -18,7 +18,7 @@ _HOMES = {
     "EvenhandError": "errors",
     "NotPassedError": "client.outcome",
     "ProblemError": "errors",
-    "audit": "local",
+    "audit": "client.local",
 }
 
 

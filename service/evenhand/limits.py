@@ -1,6 +1,9 @@
 """How much input is taken. Each field is also a setting."""
 
-from pydantic import BaseModel, Field
+from typing import TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from evenhand.errors import ProblemError
 
@@ -24,3 +27,18 @@ class Limits(BaseModel):
         setting = f"EVENHAND_{name.upper()}"
         detail = f"{what}: the limit is {getattr(self, name):,} ({setting}). {advice}"
         return ProblemError("limit_exceeded", detail, status, limit=setting, column=column)
+
+
+class LimitSettings(BaseSettings, Limits):
+    model_config = SettingsConfigDict(env_prefix="EVENHAND_", env_ignore_empty=True, hide_input_in_errors=True)
+
+
+S = TypeVar("S", bound=LimitSettings)
+
+
+def from_environment(kind: type[S]) -> S:
+    try:
+        return kind()
+    except ValidationError as error:
+        faults = (f"EVENHAND_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+        raise ProblemError("invalid_setting", " ".join(faults).replace("Value error, ", "")) from None

@@ -1,7 +1,7 @@
 from alembic import command
 from sqlalchemy import text
 
-from evenhand.db.migrate import alembic_config
+from evenhand.server.db.migrate import alembic_config
 from tests.support.deployment import ForkedDeployment
 from tests.support.examples import SMALL_ROWS, SMALL_SPEC
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from sqlalchemy import update
 
-from evenhand.db.models import IdempotencyKey
-from evenhand.ids import now
+from evenhand.server.db.models import IdempotencyKey
+from evenhand.server.ids import now
 from tests.support.examples import SMALL_CSV, SMALL_ROWS, SMALL_SPEC
 from tests.support.waiting import eventually
 

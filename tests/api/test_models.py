@@ -9,8 +9,8 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 
-from evenhand.db.migrate import alembic_config
-from evenhand.features.latest.sameness import spec_key
+from evenhand.server.db.migrate import alembic_config
+from evenhand.server.features.latest.sameness import spec_key
 from tests.monitoring.support import GAP, new_monitor, spec_with, tick
 from tests.support.deployment import ForkedDeployment
 

@@ -10,7 +10,7 @@ import evenhand
 from evenhand.cli import app
 from evenhand.client import keywords
 from evenhand.schemas.audit import Audit
-from evenhand.settings import Settings
+from evenhand.server.settings import Settings
 from tests.support.contract import DOCUMENT
 
 IDENTITY = "model=None, model_version=None, stream=None"

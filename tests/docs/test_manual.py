@@ -14,7 +14,7 @@ from evenhand.core.catalog import CATALOG
 from evenhand.core.specs.resolve import resolve
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
-from evenhand.settings import Settings
+from evenhand.server.settings import Settings
 from scripts.generate import ROOT
 from scripts.metrics_page import SURVEY
 from tests.clients.test_public_surface import COMMANDS

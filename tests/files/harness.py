@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from evenhand.computation import Order, compute
+from evenhand.auditing.computation import AuditInputs, compute
+from evenhand.auditing.sources import StoredBatch
 from evenhand.core.specs.resolve import resolve
 from evenhand.errors import ProblemError
 from evenhand.ingest.convert import convert
 from evenhand.limits import Limits
 from evenhand.schemas.batch import ReadOptions
 from evenhand.schemas.spec import Spec
-from evenhand.sources import StoredBatch
 
 LIMITS = Limits()
 
@@ -49,8 +49,8 @@ def cells(content, **options):
 def computed(schema, *files, window=None, limits=LIMITS, spec=None, **options):
     given = Spec.model_validate({"context_schema": schema, "metrics": ["demographic_parity"]} | (spec or {}))
     with converted(*files, limits=limits, **options) as made:
-        order = Order(resolve(given, limits), [StoredBatch.of(batch) for batch in made], window, None, limits)
-        return compute(order, [batch.path for batch in made])
+        order = AuditInputs(resolve(given, limits), [StoredBatch.of(batch) for batch in made], window, None, limits)
+        return compute(order, [batch.path for batch in made], lambda _: None)
 
 
 def result(schema, *files, **options):

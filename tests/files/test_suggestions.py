@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from evenhand.drafting.suggest import suggest_for_stored
-from evenhand.sources import StoredBatch
+from evenhand.auditing.drafting.suggest import suggest_for_stored
+from evenhand.auditing.sources import StoredBatch
 from tests.files.harness import converted, result
 
 ROWS = 40

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from evenhand.runtime import Runtime
-from evenhand.settings import Settings
+from evenhand.server.runtime import Runtime
+from evenhand.server.settings import Settings
 from tests.monitoring.support import Receiver
 
 

@@ -5,8 +5,8 @@ import pytest
 from benchmarks import alerts as simulation
 from evenhand.core import alarms, engine
 from evenhand.core.counting.selection import Window
-from evenhand.db.models import Monitor
-from evenhand.features.alerts.service import advance
+from evenhand.server.db.models import Monitor
+from evenhand.server.features.alerts.service import advance
 from tests.monitoring.support import GAP, count, spec_with
 
 ERROR_GAP = {"metric": "equal_opportunity", "max": 0.1}

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from evenhand.db import models
 from evenhand.errors import ProblemError
-from evenhand.features.monitors import running
-from evenhand.features.monitors.service import configure
-from evenhand.ids import now
 from evenhand.schemas.monitor import Backfill
-from evenhand.web.auth import Caller
+from evenhand.server.db import models
+from evenhand.server.features.monitors import running
+from evenhand.server.features.monitors.service import configure
+from evenhand.server.ids import now
+from evenhand.server.web.auth import Caller
 from tests.monitoring.support import GAP, new_monitor, spec_with, tick
 from tests.operations.helpers import gauge
 from tests.support.deployment import WAIT, ForkedDeployment

@@ -6,7 +6,7 @@ import pytest
 from cronsim import CronSim
 
 from evenhand.errors import ProblemError
-from evenhand.features.monitors import schedule
+from evenhand.server.features.monitors import schedule
 
 ROME = "Europe/Rome"
 

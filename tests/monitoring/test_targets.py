@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from evenhand.errors import ProblemError
-from evenhand.features.webhooks import targets
+from evenhand.server.features.webhooks import targets
 
 PUBLIC, ALSO_PUBLIC = "93.184.215.14", "2606:2800:21f:cb07:6820:80da:af6b:8b2c"
 PRIVATE = ["127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1"]

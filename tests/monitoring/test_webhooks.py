@@ -8,9 +8,9 @@ from itertools import pairwise
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from evenhand.db import models
-from evenhand.features.webhooks import targets, tasks
-from evenhand.features.webhooks.service import emit, new_secret
+from evenhand.server.db import models
+from evenhand.server.features.webhooks import targets, tasks
+from evenhand.server.features.webhooks.service import emit, new_secret
 from tests.support.examples import SMALL_ROWS, SMALL_SPEC
 from tests.support.waiting import eventually
 

@@ -11,7 +11,7 @@ import httpx
 import psutil
 import pytest
 
-from evenhand.db import models
+from evenhand.server.db import models
 from tests.support.examples import SMALL_CSV, SMALL_ROWS, SMALL_SPEC
 from tests.support.postgres import find_binaries
 from tests.support.waiting import eventually

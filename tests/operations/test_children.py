@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 from sqlalchemy import text, update
 
-from evenhand.db import models
-from evenhand.features.audits.jobs import MOST_CHILD_DEATHS, MOST_STARTS
+from evenhand.server.db import models
+from evenhand.server.features.audits.jobs import MOST_CHILD_DEATHS, MOST_STARTS
 from tests.operations.helpers import AUDIT, HeldBatch, has_the_right_figure, is_alive, refusal, stored_path
 from tests.support.deployment import WAIT, ForkedDeployment
 from tests.support.examples import SMALL_CSV, SMALL_SPEC

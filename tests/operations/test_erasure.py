@@ -5,9 +5,9 @@ import pyarrow.parquet as pq
 from alembic import command
 from sqlalchemy import select, update
 
-from evenhand.db import models
-from evenhand.db.migrate import alembic_config
-from evenhand.ids import first_id_at, microseconds, now
+from evenhand.server.db import models
+from evenhand.server.db.migrate import alembic_config
+from evenhand.server.ids import first_id_at, microseconds, now
 from tests.operations.helpers import AUDIT, refusal, stored_path
 from tests.support.deployment import ForkedDeployment
 from tests.support.examples import SMALL_CSV, SMALL_SPEC

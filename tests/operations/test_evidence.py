@@ -8,7 +8,7 @@ from sqlalchemy import delete, exc, update
 
 from evenhand import __version__
 from evenhand.core.judging.digest import result_digest
-from evenhand.db import models
+from evenhand.server.db import models
 from tests.operations.helpers import AUDIT, refusal, stored_path
 from tests.support.deployment import WAIT
 from tests.support.examples import SMALL_SPEC

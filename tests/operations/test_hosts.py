@@ -8,7 +8,7 @@ from datetime import datetime
 import psycopg
 import pytest
 
-from evenhand.ids import now
+from evenhand.server.ids import now
 from tests.operations.helpers import AUDIT, has_the_right_figure
 from tests.support.deployment import Deployment, ForkedDeployment
 from tests.support.examples import SMALL_SPEC
@@ -70,5 +70,5 @@ def test_only_the_cores_that_the_process_may_use_are_counted():
     if not hasattr(os, "sched_setaffinity"):
         pytest.skip("pinning a process to a core needs Linux")
     pin = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "
-    count = "from evenhand.settings import usable_cores; print(usable_cores())"
+    count = "from evenhand.server.settings import usable_cores; print(usable_cores())"
     assert subprocess.check_output([sys.executable, "-c", pin + count], text=True) == "1\n"

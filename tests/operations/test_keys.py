@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from sqlalchemy import update
 
-from evenhand.db.database import Database
-from evenhand.db.models import Key
-from evenhand.ids import now
-from evenhand.settings import Settings
+from evenhand.server.db.database import Database
+from evenhand.server.db.models import Key
+from evenhand.server.ids import now
+from evenhand.server.settings import Settings
 from tests.operations.helpers import AUDIT, refusal
 from tests.support.contract import DOCUMENT
 from tests.support.deployment import ForkedDeployment

@@ -11,7 +11,7 @@ from tests.support.waiting import eventually
 
 CARELESS = """
 import warnings
-from evenhand.logs import configure_logs, log
+from evenhand.server.logs import configure_logs, log
 
 configure_logs("info")
 cell = "".join(["sec", "ret"])

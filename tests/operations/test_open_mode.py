@@ -3,7 +3,7 @@
 import pytest
 from pydantic import ValidationError
 
-from evenhand.settings import Settings
+from evenhand.server.settings import Settings
 from tests.operations.helpers import AUDIT, refusal
 from tests.support.deployment import Api, ForkedDeployment
 

@@ -5,7 +5,7 @@ import signal
 import pytest
 from sqlalchemy import delete, select
 
-from evenhand.db import models
+from evenhand.server.db import models
 from tests.operations.helpers import (
     AUDIT,
     HeldBatch,

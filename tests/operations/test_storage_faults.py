@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from evenhand.db import models
+from evenhand.server.db import models
 from tests.operations.helpers import AUDIT, has_the_right_figure, readiness, refusal
 from tests.support.deployment import ForkedDeployment
 from tests.support.examples import SMALL_CSV, SMALL_SPEC

@@ -11,7 +11,7 @@ import pytest
 from alembic import command
 from sqlalchemy import MetaData, create_engine, select
 
-from evenhand.db.migrate import alembic_config
+from evenhand.server.db.migrate import alembic_config
 from tests.operations.helpers import AUDIT, has_the_right_figure
 from tests.operations.released.keep import KEY
 from tests.support.deployment import WAIT, ForkedDeployment

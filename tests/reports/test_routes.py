@@ -58,5 +58,5 @@ def test_a_comparison_as_a_chart(sqlite_api):
 
 
 def test_the_api_process_does_without_matplotlib():
-    program = "import sys, evenhand.app; sys.exit('matplotlib' in sys.modules)"
+    program = "import sys, evenhand.server.app; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

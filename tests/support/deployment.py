@@ -9,10 +9,10 @@ from functools import cached_property
 
 import httpx
 
-from evenhand.db.database import Database
-from evenhand.features.keys.service import create_key, new_secret
 from evenhand.schemas.access import NewKey
-from evenhand.settings import Settings
+from evenhand.server.db.database import Database
+from evenhand.server.features.keys.service import create_key, new_secret
+from evenhand.server.settings import Settings
 from tests.support.contract import check_response
 from tests.support.forking import Forked
 from tests.support.waiting import eventually

@@ -15,7 +15,7 @@ class Forked(_context.Process):
     """As much of `subprocess.Popen` as the tests use."""
 
     def __init__(self, arguments, environment, stdout, stderr):
-        _context.set_forkserver_preload(["evenhand.cli", "evenhand.roles", "evenhand.preload"])
+        _context.set_forkserver_preload(["evenhand.cli", "evenhand.server.roles", "evenhand.server.preload"])
         super().__init__(target=_run, args=(arguments, environment, stdout, stderr))
         self.start()
 

@@ -91,10 +91,10 @@ def _through_server(
 def _here(
     file: Path, spec: Path, spec_name: str | None, request: dict[str, Any], with_report: bool
 ) -> tuple[dict[str, Any], str | None]:
-    from evenhand import local
+    from evenhand.client import local
     from evenhand.client.specs import as_json, read_spec
     from evenhand.core.specs.resolve import resolve
-    from evenhand.settings import read_settings
+    from evenhand.server.settings import read_settings
 
     given = as_json(read_spec(spec)) | ({"name": spec_name} if spec_name else {})
     found = local.audit(file, given, **request).to_dict()
@@ -109,13 +109,13 @@ def suggest(file: File, read: Reading = None) -> None:
     """Print a draft spec for a file. It is commented YAML, for you to correct."""
     import tempfile
 
+    from evenhand.auditing.drafting.suggest import suggest_for_stored
+    from evenhand.auditing.sources import StoredBatch
     from evenhand.cli.drafts import as_yaml
     from evenhand.client.arguments import read_options
     from evenhand.client.paths import one_file
-    from evenhand.drafting.suggest import suggest_for_stored
     from evenhand.ingest.convert import convert
-    from evenhand.settings import read_settings
-    from evenhand.sources import StoredBatch
+    from evenhand.server.settings import read_settings
 
     with tempfile.TemporaryDirectory() as scratch:
         file = one_file(file, Path(scratch))

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evenhand.errors import ProblemError, quote
-from evenhand.ids import now
+from evenhand.server.ids import now
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-    from evenhand.db.models import Key
+    from evenhand.server.db.models import Key
 
 ACTOR = "command_line"
 app = typer.Typer(help="Make, list and revoke keys.", no_args_is_help=True, rich_markup_mode=None)
@@ -30,9 +30,9 @@ class Scope(StrEnum):
 @contextmanager
 def _transaction() -> Iterator["Session"]:
     """In another folder or shell the command would work on a new database, while the real service stayed open."""
-    from evenhand.db.database import database_url
-    from evenhand.runtime import open_runtime
-    from evenhand.settings import read_settings
+    from evenhand.server.db.database import database_url
+    from evenhand.server.runtime import open_runtime
+    from evenhand.server.settings import read_settings
 
     settings = read_settings()
     is_named = settings.model_fields_set & {"data_dir", "database_url"}
@@ -57,9 +57,9 @@ def create(
     """Print a new key, alone on the last line. The first key closes an open service for good."""
     from pydantic import ValidationError
 
-    from evenhand.features.keys.service import create_key, new_secret
     from evenhand.schemas.access import NewKey
     from evenhand.schemas.refusals import invalid
+    from evenhand.server.features.keys.service import create_key, new_secret
 
     try:
         wanted = NewKey.model_validate({"scope": scope.value, "name": name, "expires_at": expires_at})
@@ -75,7 +75,7 @@ def list_keys(project: Annotated[str | None, typer.Option(help="Only the keys th
     """One line for each key: id, scope, projects, standing and name."""
     from sqlalchemy import select
 
-    from evenhand.db.models import Key
+    from evenhand.server.db.models import Key
 
     with _transaction() as session:
         for key in session.scalars(select(Key).order_by(Key.id)):
@@ -95,8 +95,8 @@ def _standing(key: "Key") -> str:
 @app.command()
 def revoke(key_id: Annotated[str, typer.Argument(help="As `keys list` shows it.")]) -> None:
     """Stop a key from working, at once."""
-    from evenhand.db.models import Key
-    from evenhand.features.keys.service import revoke_key
+    from evenhand.server.db.models import Key
+    from evenhand.server.features.keys.service import revoke_key
 
     with _transaction() as session:
         if not (key := session.get(Key, key_id)):

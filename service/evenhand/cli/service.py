@@ -11,24 +11,24 @@ def serve(
     with_worker: Annotated[bool, typer.Option("--worker/--no-worker", help="Compute audits here too.")] = True,
 ) -> None:
     """Migrate, then run the API and a worker."""
-    from evenhand import roles
-    from evenhand.settings import read_settings
+    from evenhand.server import roles
+    from evenhand.server.settings import read_settings
 
     roles.serve(read_settings(), host, port, with_worker)
 
 
 def worker() -> None:
     """Migrate, then compute audits, tick monitors and send webhooks."""
-    from evenhand import roles
-    from evenhand.settings import read_settings
+    from evenhand.server import roles
+    from evenhand.server.settings import read_settings
 
     roles.work(read_settings())
 
 
 def migrate() -> None:
     """Bring the database up to date."""
-    from evenhand.runtime import open_runtime
-    from evenhand.settings import read_settings
+    from evenhand.server.runtime import open_runtime
+    from evenhand.server.settings import read_settings
 
     open_runtime(read_settings()).close()
     print("The database is up to date.")

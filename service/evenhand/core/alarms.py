@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from evenhand.core.arrays import Json
-from evenhand.core.engine import Counted, checks_only
+from evenhand.core.engine import PreparedAudit, checks_only
 from evenhand.core.judging.limits import metric_of
 from evenhand.core.judging.policy import verdict
 from evenhand.schemas.spec import Spec
@@ -29,7 +29,7 @@ def for_alarms(spec: Spec, confidence: float) -> Spec:
     return spec.model_copy(update={"confidence": confidence, "policy": policy})
 
 
-def signal(spec: Spec, counted: Counted, result: Json, ticks_a_year: float) -> Signal:
+def signal(spec: Spec, counted: PreparedAudit, result: Json, ticks_a_year: float) -> Signal:
     return judge(spec, result, ticks_a_year, lambda strict: checks_only(strict, counted))
 
 

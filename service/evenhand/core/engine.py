@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from evenhand.core.arrays import Json
-from evenhand.core.counting.count import Counts, Need, count
+from evenhand.core.counting.count import Need, Summaries, count
 from evenhand.core.counting.exclusion import describe_excluded
 from evenhand.core.counting.fields import Field, category
 from evenhand.core.counting.pieces import Source
@@ -20,8 +20,8 @@ from evenhand.core.judging.grounds import Grounds
 from evenhand.core.judging.more_people import by_repeating
 from evenhand.core.judging.policy import limit_checks, run_checks
 from evenhand.core.measurements import Progress, plan, take
+from evenhand.core.measuring.breakdown import Breakdown, dimension_fields, group_need
 from evenhand.core.measuring.labels import accuracy, accuracy_need, label_need, label_shares
-from evenhand.core.measuring.scene import Scene, dimension_fields, group_need
 from evenhand.core.measuring.strata import IN_EACH_STRATUM
 from evenhand.core.specs.plan import Slot, attribute_sets, context_sets, crossings, slots
 from evenhand.errors import ProblemError, quote, quote_some
@@ -30,10 +30,10 @@ from evenhand.schemas.spec import Spec
 
 
 @dataclass(frozen=True)
-class Counted:
+class PreparedAudit:
     """The rows of an audit, ready to be measured at any confidence."""
 
-    counts: Counts
+    counts: Summaries
     selection: Selection
     doubts: list[Doubt]
     limits: Limits = field(repr=False)
@@ -57,7 +57,7 @@ def _counting_share(spec: Spec) -> float:
 
 def count_rows(
     spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress
-) -> Counted:
+) -> PreparedAudit:
     counted = _count(spec, sources, limits, window, progress)
 
     def checks_alone(own: Sequence[Source], strict: Spec) -> list[Json]:
@@ -68,7 +68,9 @@ def count_rows(
 
 
 @np.errstate(all="ignore")
-def _count(spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress) -> Counted:
+def _count(
+    spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress
+) -> PreparedAudit:
     schema = spec.context_schema
     selection = select(spec, sources, window)
     needs = [
@@ -90,14 +92,14 @@ def _count(spec: Spec, sources: Sequence[Source], limits: Limits, window: Window
     refuse_any(doubts)
     if window is None:
         _require_references(spec, counts)
-    return Counted(replace(counts, windowed=window is not None), selection, doubts, limits)
+    return PreparedAudit(replace(counts, windowed=window is not None), selection, doubts, limits)
 
 
 def _needs(slot: Slot, spec: Spec) -> list[Need]:
     return slot.metric.needs(spec, slot.options)
 
 
-def _require_references(spec: Spec, counts: Counts) -> None:
+def _require_references(spec: Spec, counts: Summaries) -> None:
     for attribute in spec.context_schema.protected:
         coding = counts.meanings.codings[category(attribute)]
         if attribute.reference is not None and coding.find(attribute.reference) is None:
@@ -114,22 +116,22 @@ def _require_references(spec: Spec, counts: Counts) -> None:
 
 
 @np.errstate(all="ignore")
-def checks_only(spec: Spec, counted: Counted) -> list[Json]:
+def checks_only(spec: Spec, counted: PreparedAudit) -> list[Json]:
     """The checks, with no work on what no rule judges."""
     ruled = [request for request in spec.metrics or [] if any(rule.metric == request.key for rule in spec.policy)]
     spec = spec.model_copy(update={"metrics": ruled})
     measurements = take(spec, counted.counts, counted.limits, plan(spec, counted.counts, counted.limits))
-    return run_checks(spec, measurements, _grounds(counted, _raw_scenes(spec, counted), []))
+    return run_checks(spec, measurements, _grounds(counted, _raw_breakdowns(spec, counted), []))
 
 
 @np.errstate(all="ignore")
-def evaluate(spec: Spec, counted: Counted, progress: Progress = lambda _: None) -> Json:
+def evaluate(spec: Spec, counted: PreparedAudit, progress: Progress = lambda _: None) -> Json:
     counts, limits, schema = counted.counts, counted.limits, spec.context_schema
-    start, planned, scenes = _counting_share(spec), plan(spec, counts, limits), _raw_scenes(spec, counted)
+    start, planned, breakdowns = _counting_share(spec), plan(spec, counts, limits), _raw_breakdowns(spec, counted)
     measurements = take(spec, counts, limits, planned, lambda share: progress(start + share * (0.99 - start)))
     limit_checks(spec, measurements, limits)
     excluded = describe_excluded(schema, counted.selection.excluded, counts.meanings)
-    grounds = _grounds(counted, scenes, excluded)
+    grounds = _grounds(counted, breakdowns, excluded)
     unswept = spec.model_copy(update={"sweep": None})
 
     @cache
@@ -145,11 +147,11 @@ def evaluate(spec: Spec, counted: Counted, progress: Progress = lambda _: None) 
         "people": counts.people,
         "missing": counts.meanings.missing,
         "unknown": {" × ".join(names): out.unknown for names, out in grounds.left_out.items()},
-        "unknown_rates": left_out.unknown_rates(scenes),
+        "unknown_rates": left_out.unknown_rates(breakdowns),
         "excluded": excluded,
         "duplicates": counted.selection.duplicates,
         "resolved": counts.meanings.resolved,
-        "labelled": [label_shares(scene)[0] for scene in scenes if schema.label],
+        "labelled": [label_shares(breakdown)[0] for breakdown in breakdowns if schema.label],
         "accuracy": accuracy(counts, spec),
     }
     noted = [*counted.selection.findings, *left_out.about_exclusions(excluded, spec.alpha)]
@@ -158,17 +160,19 @@ def evaluate(spec: Spec, counted: Counted, progress: Progress = lambda _: None) 
         "data": data,
         "measurements": measurements,
         "checks": checks,
-        "findings": gather_findings(Scene(spec, counts, [], [], limits), scenes, measurements, checks, noted),
+        "findings": gather_findings(Breakdown(spec, counts, [], [], limits), breakdowns, measurements, checks, noted),
         "exploration": explore(spec, counts, limits),
     }
 
 
-def _raw_scenes(spec: Spec, counted: Counted) -> list[Scene]:
+def _raw_breakdowns(spec: Spec, counted: PreparedAudit) -> list[Breakdown]:
     sets = attribute_sets(spec.context_schema)
-    return [Scene(spec, counted.counts, attributes, [], counted.limits) for attributes in sets]
+    return [Breakdown(spec, counted.counts, attributes, [], counted.limits) for attributes in sets]
 
 
-def _grounds(counted: Counted, scenes: list[Scene], excluded: list[Json]) -> Grounds:
-    doubts = [*counted.doubts, *answers.doubts(scenes)]
-    doubts += [doubt for scene in scenes for doubt in left_out.doubts(scene)]
-    return Grounds(doubts, {tuple(scene.attribute_names): left_out.left_out(scene, excluded) for scene in scenes})
+def _grounds(counted: PreparedAudit, breakdowns: list[Breakdown], excluded: list[Json]) -> Grounds:
+    doubts = [*counted.doubts, *answers.doubts(breakdowns)]
+    doubts += [doubt for breakdown in breakdowns for doubt in left_out.doubts(breakdown)]
+    return Grounds(
+        doubts, {tuple(breakdown.attribute_names): left_out.left_out(breakdown, excluded) for breakdown in breakdowns}
+    )

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from evenhand.core.arrays import Json
-from evenhand.core.counting.count import Counts
+from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import category
 from evenhand.core.counting.outcomes import POSITIVE
+from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.describe import LISTED_STRATA, MOST_GROUPS_WITH_ALL_PAIRS
-from evenhand.core.measuring.metric import Job
+from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.measuring.references import lacking_reference, withheld
-from evenhand.core.measuring.scene import Scene, dimension_fields
 from evenhand.core.specs.plan import Slot, covers, slots
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
@@ -26,51 +26,57 @@ class Planned(NamedTuple):
     of_class: Json
 
 
-def plan(spec: Spec, counts: Counts, limits: Limits) -> list[Planned]:
+def plan(spec: Spec, counts: Summaries, limits: Limits) -> list[Planned]:
     planned = [Planned(slot, *positive) for slot in slots(spec) for positive in _positives(slot, spec, counts)]
     if len(planned) > limits.max_measurements:
         raise limits.exceeded("max_measurements", "The classes make too many measurements", "List fewer metrics.")
-    _limit_figures(spec, counts, limits, [[planned[place].slot for place in same] for same in _by_scene(planned)])
+    _limit_figures(spec, counts, limits, [[planned[place].slot for place in same] for same in _by_breakdown(planned)])
     return planned
 
 
 def take(
-    spec: Spec, counts: Counts, limits: Limits, planned: list[Planned], progress: Progress = lambda _: None
+    spec: Spec, counts: Summaries, limits: Limits, planned: list[Planned], progress: Progress = lambda _: None
 ) -> list[Json]:
-    """Scene by scene, so that metrics share their work and only one scene's arrays are held at a time."""
+    """Breakdown by breakdown, so that metrics share their work and only one breakdown's arrays are held at a time."""
     taken: dict[int, Json] = {}
-    for places in _by_scene(planned):
+    for places in _by_breakdown(planned):
         first = planned[places[0]].slot
-        scene = Scene(spec, counts, first.attributes, first.context, limits)
+        breakdown = Breakdown(spec, counts, first.attributes, first.context, limits)
         for place in places:
             slot, positive, of_class = planned[place]
             rules = [
-                rule for rule in spec.policy if covers(rule, slot.name, scene.attribute_names, scene.context_names)
+                rule
+                for rule in spec.policy
+                if covers(rule, slot.name, breakdown.attribute_names, breakdown.context_names)
             ]
-            job = Job(
+            asked = ToMeasure(
                 slot.name,
                 slot.metric,
                 slot.options,
-                scene,
+                breakdown,
                 positive,
                 lambda share: progress((len(taken) + share) / len(planned)),
                 rules,
             )
-            identity = {"metric": slot.name, "attributes": scene.attribute_names, "context": scene.context_names}
-            taken[place] = identity | of_class | slot.metric.measure(job)
-            job.progress(0)
+            identity = {
+                "metric": slot.name,
+                "attributes": breakdown.attribute_names,
+                "context": breakdown.context_names,
+            }
+            taken[place] = identity | of_class | slot.metric.measure(asked)
+            asked.progress(0)
     lacking = lacking_reference(spec.context_schema, counts)
     return [withheld(taken[place], lacking) for place in range(len(planned))]
 
 
-def _by_scene(planned: list[Planned]) -> list[list[int]]:
+def _by_breakdown(planned: list[Planned]) -> list[list[int]]:
     places: dict[object, list[int]] = {}
     for place, one in enumerate(planned):
         places.setdefault(one.slot.columns, []).append(place)
     return list(places.values())
 
 
-def _positives(slot: Slot, spec: Spec, counts: Counts) -> Iterator[tuple[int, Json]]:
+def _positives(slot: Slot, spec: Spec, counts: Summaries) -> Iterator[tuple[int, Json]]:
     """The outcome code that is positive in each of a slot's measurements, and what the measurement says of it."""
     if not spec.context_schema.has_classes:
         yield POSITIVE, {}
@@ -80,10 +86,10 @@ def _positives(slot: Slot, spec: Spec, counts: Counts) -> Iterator[tuple[int, Js
         yield POSITIVE, {"class": None}
 
 
-def _limit_figures(spec: Spec, counts: Counts, limits: Limits, scenes: list[list[Slot]]) -> None:
+def _limit_figures(spec: Spec, counts: Summaries, limits: Limits, breakdowns: list[list[Slot]]) -> None:
     """Estimates the result's size, so that too large a one is refused before it is computed."""
     figures = 0
-    for same in scenes:
+    for same in breakdowns:
         groups = len(counts.table(dimension_fields(same[0].attributes, ())))
         strata = math.prod(len(counts.meanings.codings[category(part)].names) for part in same[0].context)
         cells = min(groups * min(strata, LISTED_STRATA), counts.rows) if same[0].context else 0

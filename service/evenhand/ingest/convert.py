@@ -30,7 +30,7 @@ SAMPLED_ROWS = 2**12
 
 
 @dataclass(frozen=True)
-class Converted:
+class ConvertedFile:
     path: Path
     sha256: str
     rows: int
@@ -39,19 +39,19 @@ class Converted:
     time_ranges: dict[str, list[TimeRange]]
 
 
-def convert(source: Path, scratch: Path, options: ReadOptions, limits: Limits) -> Converted:
+def convert(source: Path, scratch: Path, options: ReadOptions, limits: Limits) -> ConvertedFile:
     layout = Layout(format="csv")
     return _write(read_tables(source, options, limits, layout, scratch), layout, scratch, options, limits)
 
 
-def convert_rows(rows: list[dict[str, Any]], scratch: Path, limits: Limits) -> Converted:
+def convert_rows(rows: list[dict[str, Any]], scratch: Path, limits: Limits) -> ConvertedFile:
     layout = Layout(format="json", encoding="utf-8")
     return _write(read_rows(rows, limits, scratch), layout, scratch, ReadOptions(), limits)
 
 
 def _write(
     tables: Iterator[pa.Table], layout: Layout, scratch: Path, options: ReadOptions, limits: Limits
-) -> Converted:
+) -> ConvertedFile:
     target, groups = scratch / "batch.parquet", _row_groups(tidy(tables, options, limits, layout))
     if (group := next(groups, None)) is None:
         raise no_rows()
@@ -76,7 +76,7 @@ def _write(
     columns = [profile.column(shared_mark) for profile in profiles]
     columns = [column for column in columns if column.type != "empty" or not column.name.startswith("(column ")]
     ranges = {profile.name: found for profile in profiles if (found := profile.dates.time_ranges())}
-    return Converted(target, file_digest(target), rows, layout, columns, ranges)
+    return ConvertedFile(target, file_digest(target), rows, layout, columns, ranges)
 
 
 def _show(profiles: list[Profile], group: pa.Table) -> None:

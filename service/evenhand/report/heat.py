@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from evenhand.core.arrays import Json
-from evenhand.core.judging.findings.setting import SMALL_GROUP
+from evenhand.core.judging.findings.audit_wide import SMALL_GROUP
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.meaning import direction
 from evenhand.report.rates import DISPARITY, figure_of, out_of

@@ -13,9 +13,9 @@ from pathlib import Path
 from sqlalchemy import update
 
 from evenhand import __version__
-from evenhand.db.models import Webhook
-from evenhand.features.keys.service import create_key
 from evenhand.schemas.access import NewKey
+from evenhand.server.db.models import Webhook
+from evenhand.server.features.keys.service import create_key
 from tests.support.deployment import WAIT, Deployment
 from tests.support.examples import SMALL_CSV, SMALL_ROWS, SMALL_SPEC
 

@@ -25,7 +25,7 @@ MOST_THREADS = 4
 
 
 @dataclasses.dataclass(frozen=True)
-class Counts:
+class Summaries:
     tables: list[Table]
     kept_rows: Table
     meanings: Meanings
@@ -34,7 +34,7 @@ class Counts:
     weightless: int
     # In a window, a group that a spec names may be absent.
     windowed: bool = False
-    # Counts that are only supposed need not be whole, so nobody in them can be shuffled.
+    # Summaries that are only supposed need not be whole, so nobody in them can be shuffled.
     real: bool = True
     _remembered: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
 
@@ -44,7 +44,7 @@ class Counts:
             self._remembered[key] = make()
         return self._remembered[key]  # type: ignore[no-any-return]
 
-    def repeated(self, times: float) -> "Counts":
+    def repeated(self, times: float) -> "Summaries":
         """As if each row stood for so many times its people."""
 
         def scaled(table: Table, has_sums: bool) -> Table:
@@ -77,7 +77,7 @@ def count(
     read: Reader,
     limits: Limits,
     on_rows: Callable[[int], None],
-) -> Counts:
+) -> Summaries:
     """Count a table for each need, and keep the fields in `kept` row by row."""
     widest = _widest(needs)
     encoder = Encoder(schema, [*(field for need in widest for field in need), *kept], read, limits)
@@ -100,7 +100,7 @@ def count(
     meanings = encoder.settle()
     tables = [_with_final_codes(stack(tables), meanings).add_up() for tables in parts]
     weightless = everyone - int(people(tables[0].tally).sum())
-    return Counts(tables, _with_final_codes(stack(kept_parts), meanings), meanings, rows, everyone, weightless)
+    return Summaries(tables, _with_final_codes(stack(kept_parts), meanings), meanings, rows, everyone, weightless)
 
 
 def _widest(needs: Iterable[Need]) -> list[Need]:

@@ -4,7 +4,7 @@ from math import comb
 
 from evenhand.cells.text import name_key
 from evenhand.core.arrays import Json, figure
-from evenhand.core.counting.count import Counts, Need
+from evenhand.core.counting.count import Need, Summaries
 from evenhand.core.declarations import declared_names, invalid_spec, require_distinct, settle_merge
 from evenhand.core.explore import contexts, subgroups
 from evenhand.core.measuring.metric import require_binary_label
@@ -57,7 +57,7 @@ def exploration_needs(spec: Spec) -> list[Need]:
     return contexts.needs(spec, spec.explore.contexts) + ([subgroups.need(spec, search)] if search else [])
 
 
-def explore(spec: Spec, counts: Counts, limits: Limits) -> Json | None:
+def explore(spec: Spec, counts: Summaries, limits: Limits) -> Json | None:
     if not spec.explore:
         return None
     search = spec.explore.subgroups

@@ -7,13 +7,13 @@ import numpy as np
 from evenhand.cells.text import name_key
 from evenhand.core.arrays import Json, figure, highest
 from evenhand.core.catalog import CATALOG
-from evenhand.core.counting.count import Counts, Need
+from evenhand.core.counting.count import Need, Summaries
 from evenhand.core.counting.fields import decision_field
+from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.decisions import decided
 from evenhand.core.measuring.describe import coverage, with_intervals
 from evenhand.core.measuring.figures import Figures
-from evenhand.core.measuring.metric import Job
-from evenhand.core.measuring.scene import Scene, dimension_fields
+from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.metrics.disparity import compare
 from evenhand.core.statistics.association import context_association
 from evenhand.core.statistics.grid import Grid
@@ -31,13 +31,13 @@ def needs(spec: Spec, candidates: list[Dimension]) -> list[Need]:
     ]
 
 
-def rank(spec: Spec, candidates: list[Dimension], counts: Counts, limits: Limits) -> list[Json]:
+def rank(spec: Spec, candidates: list[Dimension], counts: Summaries, limits: Limits) -> list[Json]:
     ranked = []
     for attribute in spec.context_schema.protected:
         if not (others := list(_others(attribute, candidates))):
             continue
-        raw, _ = _disparity(Scene(spec, counts, [attribute], [], limits))
-        found = [_candidate(Scene(spec, counts, [attribute], [candidate], limits), raw) for candidate in others]
+        raw, _ = _disparity(Breakdown(spec, counts, [attribute], [], limits))
+        found = [_candidate(Breakdown(spec, counts, [attribute], [candidate], limits), raw) for candidate in others]
         ranked += sorted(found, key=lambda candidate: 1 if candidate["shift"] is None else -candidate["shift"])
     return ranked
 
@@ -46,18 +46,18 @@ def _others(attribute: Protected, candidates: list[Dimension]) -> Iterator[Dimen
     return (candidate for candidate in candidates if name_key(candidate.column) != name_key(attribute.column))
 
 
-def _disparity(scene: Scene) -> tuple[Figures, Grid]:
-    job = Job("demographic_disparity", CATALOG["demographic_disparity"], None, scene)
-    decisions = decided(job)
-    return compare(job, decisions.grid, decisions.confusion()), decisions.grid
+def _disparity(breakdown: Breakdown) -> tuple[Figures, Grid]:
+    asked = ToMeasure("demographic_disparity", CATALOG["demographic_disparity"], None, breakdown)
+    decisions = decided(asked)
+    return compare(asked, decisions.grid, decisions.confusion()), decisions.grid
 
 
-def _candidate(scene: Scene, raw: Figures) -> Json:
-    figures, grid = _disparity(scene)
-    (value,), (interval,) = with_intervals(figures.value[None], scene.spec.alpha)
+def _candidate(breakdown: Breakdown, raw: Figures) -> Json:
+    figures, grid = _disparity(breakdown)
+    (value,), (interval,) = with_intervals(figures.value[None], breakdown.spec.alpha)
     return {
-        "attributes": scene.attribute_names,
-        "context": scene.context_names[0],
+        "attributes": breakdown.attribute_names,
+        "context": breakdown.context_names[0],
         "raw": figure(raw.value.value[0]),
         "conditioned": value,
         "interval": interval,

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from evenhand.core.arrays import Floats, Ints, Json
-from evenhand.core.counting.count import Counts, Need
+from evenhand.core.counting.count import Need, Summaries
 from evenhand.core.counting.fields import Category, category, decision_field, label_field
 from evenhand.core.counting.outcomes import MISSING, NEGATIVE, POSITIVE
 from evenhand.core.explore.exact import lower_tail, moments
@@ -40,7 +40,7 @@ def _context(spec: Spec, search: SubgroupSearch) -> list[Category]:
     return [category(context) for context in spec.context_schema.contexts if context.column in search.context]
 
 
-def search(spec: Spec, search: SubgroupSearch, counts: Counts) -> Json:
+def search(spec: Spec, search: SubgroupSearch, counts: Summaries) -> Json:
     table = _outcomes(spec, search, counts)
     totals = total_by(table[STRATUM], people(table.tally), 0), total_by(table[STRATUM], table[SUCCESSES], 0)
     fields = [category(dimension) for dimension in search.columns if dimension.column not in search.context]
@@ -66,7 +66,7 @@ def search(spec: Spec, search: SubgroupSearch, counts: Counts) -> Json:
     return about | {"searched": searched, "flagged": flagged, "worst": listed[: search.top]}
 
 
-def _outcomes(spec: Spec, search: SubgroupSearch, counts: Counts) -> Table:
+def _outcomes(spec: Spec, search: SubgroupSearch, counts: Summaries) -> Table:
     """The people in the rate's denominator, with their stratum and how many of them fared well."""
     schema, table = spec.context_schema, counts.table(need(spec, search))
     decision = table[decision_field(schema)]
@@ -82,7 +82,7 @@ def _outcomes(spec: Spec, search: SubgroupSearch, counts: Counts) -> Table:
 
 
 def _best(
-    table: Table, chosen: tuple[Category, ...], totals: tuple[Floats, Floats], counts: Counts, wanted: int
+    table: Table, chosen: tuple[Category, ...], totals: tuple[Floats, Floats], counts: Summaries, wanted: int
 ) -> tuple[int, list[Candidate]]:
     cells = table.add_up([*chosen, STRATUM, SUCCESSES])
     usable = people(cells.tally) < totals[0][cells[STRATUM]]
@@ -111,7 +111,7 @@ def _same_people(longer: Candidate, shorter: Candidate) -> bool:
 
 
 def _tested(
-    shortlist: list[Candidate], totals: tuple[Floats, Floats], searched: int, spec: Spec, counts: Counts
+    shortlist: list[Candidate], totals: tuple[Floats, Floats], searched: int, spec: Spec, counts: Summaries
 ) -> Iterator[Json]:
     for candidate in shortlist:
         sizes, everyone, successes = candidate.sizes, totals[0][candidate.strata], totals[1][candidate.strata]

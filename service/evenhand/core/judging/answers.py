@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from evenhand.core.arrays import Floats
-from evenhand.core.counting.count import Counts, Need
+from evenhand.core.counting.count import Need, Summaries
 from evenhand.core.counting.fields import Field, decision_field, known, label_field
 from evenhand.core.counting.outcomes import MISSING, NEGATIVE, POSITIVE
 from evenhand.core.doubts import ENOUGH_PEOPLE, Doubt, Input
+from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.labels import accuracy_need
-from evenhand.core.measuring.scene import Scene
 from evenhand.core.sentences import columns, name, percent
 from evenhand.core.statistics.intervals import Estimate, difference
 from evenhand.core.statistics.pooling import Sample
@@ -36,12 +36,12 @@ def _answers(schema: ContextSchema) -> Iterator[tuple[Input, Field]]:
         yield "score", known(schema.score.column)
 
 
-def doubts(scenes: list[Scene]) -> Iterator[Doubt]:
-    for scene in scenes:
-        for answer, field in _answers(scene.spec.context_schema):
-            yield from _unevenly_missing(scene, answer, field)
-        if scene.spec.context_schema.has_decision and len(scene.attributes) == 1:
-            yield from _one_outcome(scene)
+def doubts(breakdowns: list[Breakdown]) -> Iterator[Doubt]:
+    for breakdown in breakdowns:
+        for answer, field in _answers(breakdown.spec.context_schema):
+            yield from _unevenly_missing(breakdown, answer, field)
+        if breakdown.spec.context_schema.has_decision and len(breakdown.attributes) == 1:
+            yield from _one_outcome(breakdown)
 
 
 def shares(part: Floats, whole: Floats) -> Estimate:
@@ -62,46 +62,46 @@ def widest_gap(part: Floats, whole: Floats, least: float, alpha: float) -> tuple
     return (int(a[pair]), int(b[pair])) if gap.value[pair, 0] > 0 else (int(b[pair]), int(a[pair]))
 
 
-def _unevenly_missing(scene: Scene, answer: Input, field: Field) -> Iterator[Doubt]:
-    grid, groups = scene.grid(field), scene.groups
+def _unevenly_missing(breakdown: Breakdown, answer: Input, field: Field) -> Iterator[Doubt]:
+    grid, groups = breakdown.grid(field), breakdown.groups
     # A group must not escape as too small just because its decisions are missing.
-    small = scene.spec.small_groups
+    small = breakdown.spec.small_groups
     compared = np.flatnonzero(
         groups.compared | (groups.people >= max(small.min_size, small.min_share * groups.people.sum()))
     )
     everyone = groups.people[compared]
     without = everyone - total_by(grid.group, grid.people, len(groups))[compared]
-    if not without.any() or not (pair := widest_gap(without, everyone, UNEVENLY_MISSING, scene.spec.alpha)):
+    if not without.any() or not (pair := widest_gap(without, everyone, UNEVENLY_MISSING, breakdown.spec.alpha)):
         return
     most, least = (f"{percent(without[at] / everyone[at])} of group {name(groups.names[compared[at]])}" for at in pair)
     yield Doubt(
         "decisions_missing",
         "pass",
-        f"{most} in {columns(scene.attribute_names)} have no {answer}, against {least}",
+        f"{most} in {columns(breakdown.attribute_names)} have no {answer}, against {least}",
         f"If no {answer} means a refusal, the gap is not in the figures. Fill in the cells, or say what a blank means.",
         reads=answer,
-        attributes=scene.attribute_names,
+        attributes=breakdown.attribute_names,
     )
 
 
-def _one_outcome(scene: Scene) -> Iterator[Doubt]:
-    field = decision_field(scene.spec.context_schema)
-    grid = scene.grid(field)
+def _one_outcome(breakdown: Breakdown) -> Iterator[Doubt]:
+    field = decision_field(breakdown.spec.context_schema)
+    grid = breakdown.grid(field)
     table = grid.table.where(grid.compared[grid.cell_of_row, 0])
     decided = people(table.tally).sum()
-    some_have_none = decided < scene.groups.people[scene.groups.compared].sum()
+    some_have_none = decided < breakdown.groups.people[breakdown.groups.compared].sum()
     if len(np.unique(table[field])) == 1 and (decided >= ENOUGH_PEOPLE or some_have_none):
         yield Doubt(
             "one_outcome",
             "pass",
-            f"everyone who is compared by {columns(scene.attribute_names)} has the same decision",
+            f"everyone who is compared by {columns(breakdown.attribute_names)} has the same decision",
             "Check `positive` or the threshold, and that the file holds the people who got the other decision too.",
             reads="decision",
-            attributes=scene.attribute_names,
+            attributes=breakdown.attribute_names,
         )
 
 
-def opposed(schema: ContextSchema, counts: Counts) -> Iterator[Doubt]:
+def opposed(schema: ContextSchema, counts: Summaries) -> Iterator[Doubt]:
     """With `positive` on only one of two columns that hold the same values, the other is likely read backwards."""
     decision, label = schema.decision, schema.label
     if not decision or not label or schema.has_classes or not schema.has_binary_label:

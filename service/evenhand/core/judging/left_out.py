@@ -10,8 +10,8 @@ from evenhand.core.counting.fields import decision_field
 from evenhand.core.counting.outcomes import NEGATIVE, POSITIVE
 from evenhand.core.doubts import Doubt
 from evenhand.core.judging.answers import widest_gap
+from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.describe import with_intervals
-from evenhand.core.measuring.scene import Scene, dimension_fields
 from evenhand.core.sentences import columns, finding, listing, name, people, percent
 from evenhand.core.statistics.intervals import difference
 from evenhand.core.statistics.pooling import Sample
@@ -34,47 +34,47 @@ class LeftOut:
         return 1 - (self.unknown + self.small) / self.everyone
 
 
-def left_out(scene: Scene, excluded: list[Json]) -> LeftOut:
-    groups, everyone = scene.groups, scene.counts.people - scene.counts.weightless
+def left_out(breakdown: Breakdown, excluded: list[Json]) -> LeftOut:
+    groups, everyone = breakdown.groups, breakdown.counts.people - breakdown.counts.weightless
     unknown, small = everyone - int(groups.people.sum()), int(groups.people[~groups.compared].sum())
     parts = [f"{people(one['people'])} by `exclude` on {quote(one['column'])}" for one in excluded if one["people"]]
     if unknown:
         parts.append(f"{people(unknown)} of no known group, by a blank or by `unknown`")
     if small:
         names = listing([name(groups.names[at]) for at in np.flatnonzero(~groups.compared)])
-        settings = [f"`small_groups.{key}` of {value:g}" for key, value in scene.spec.small_groups if value]
+        settings = [f"`small_groups.{key}` of {value:g}" for key, value in breakdown.spec.small_groups if value]
         parts.append(f"{people(small)} in {names}, by {' and '.join(settings)}")
     return LeftOut(everyone, unknown, small, f"Left out: {'; '.join(parts)}." if parts else "")
 
 
-def _favourable(scene: Scene) -> tuple[Floats, Floats] | None:
+def _favourable(breakdown: Breakdown) -> tuple[Floats, Floats] | None:
     """Tallies of the favourable decisions and of all decisions, in each group and lastly among the unknown."""
-    schema = scene.spec.context_schema
+    schema = breakdown.spec.context_schema
     if not schema.has_decision or schema.has_classes:
         return None
     field, code = decision_field(schema), NEGATIVE if schema.positive_is == "adverse" else POSITIVE
-    grid, size = scene.grid(field), len(scene.groups) + 1
-    table = scene.counts.table((*dimension_fields(scene.attributes, ()), field))
-    unknown = table.where(~scene.known(table) & scene.has(table, field))
+    grid, size = breakdown.grid(field), len(breakdown.groups) + 1
+    table = breakdown.counts.table((*dimension_fields(breakdown.attributes, ()), field))
+    unknown = table.where(~breakdown.known(table) & breakdown.has(table, field))
     group = np.concatenate([grid.group[grid.cell_of_row], np.full(len(unknown), size - 1)])
     tally = np.concatenate([grid.table.tally, unknown.tally], axis=1)
     favoured = np.concatenate([grid.table[field], unknown[field]]) == code
     return tally_by(group, tally * favoured, size), tally_by(group, tally, size)
 
 
-def unknown_rates(scenes: list[Scene]) -> Json:
+def unknown_rates(breakdowns: list[Breakdown]) -> Json:
     rates = {}
-    for scene in scenes:
-        if (tallies := _favourable(scene)) and (size := int(people_in(tallies[1])[-1])):
+    for breakdown in breakdowns:
+        if (tallies := _favourable(breakdown)) and (size := int(people_in(tallies[1])[-1])):
             estimate = Sample(*(tally[:, -1:, None] for tally in tallies)).estimate()
-            (value,), (interval,) = with_intervals(estimate, scene.spec.alpha, np.arange(1))
-            rates[" × ".join(scene.attribute_names)] = {"n": size, "value": value, "interval": interval}
+            (value,), (interval,) = with_intervals(estimate, breakdown.spec.alpha, np.arange(1))
+            rates[" × ".join(breakdown.attribute_names)] = {"n": size, "value": value, "interval": interval}
     return rates
 
 
-def doubts(scene: Scene) -> Iterator[Doubt]:
+def doubts(breakdown: Breakdown) -> Iterator[Doubt]:
     """People who are left out, and who fare significantly worse than every compared group."""
-    groups, tallies = scene.groups, _favourable(scene)
+    groups, tallies = breakdown.groups, _favourable(breakdown)
     if not tallies:
         return
     hits, total = (np.column_stack([tally, tally[:, :-1][:, ~groups.compared].sum(1)]) for tally in tallies)
@@ -82,7 +82,7 @@ def doubts(scene: Scene) -> Iterator[Doubt]:
     excused = {at: f"group {name(groups.names[at])}, which is too small to compare" for at in small}
     if len(small) > 1:
         excused[len(groups) + 1] = "the groups that are too small to compare"
-    if len(scene.attributes) == 1:
+    if len(breakdown.attributes) == 1:
         excused[len(groups)] = "no known group"
     excused = {at: whom for at, whom in excused.items() if sizes[at]}
     compared = np.flatnonzero(groups.compared & (sizes[: len(groups)] > 0))
@@ -90,16 +90,16 @@ def doubts(scene: Scene) -> Iterator[Doubt]:
         return
     rates = Sample(hits[:, :, None], total[:, :, None]).estimate()
     gaps = difference(rates[np.repeat(list(excused), len(compared))], rates[np.tile(compared, len(excused))])
-    worse = (gaps.bounds(scene.spec.alpha / len(excused))[1] < 0).reshape(len(excused), -1).all(1)
+    worse = (gaps.bounds(breakdown.spec.alpha / len(excused))[1] < 0).reshape(len(excused), -1).all(1)
     for at in np.array(list(excused))[worse]:
         yield Doubt(
             "excused_group_is_worse",
             "nothing",
-            f"by {columns(scene.attribute_names)}, {percent(rates.value[at, 0])} of the {people(int(sizes[at]))} in "
+            f"by {columns(breakdown.attribute_names)}, {percent(rates.value[at, 0])} of the {people(int(sizes[at]))} in "
             f"{excused[at]} got the favourable decision, and at least {percent(rates.value[compared].min())} of "
             "every compared group",
             "That is more than chance, and no check covers these people.",
-            attributes=scene.attribute_names,
+            attributes=breakdown.attribute_names,
         )
 
 

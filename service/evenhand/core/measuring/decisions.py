@@ -15,7 +15,7 @@ from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.measuring import sweep
 from evenhand.core.measuring.describe import blank
 from evenhand.core.measuring.figures import Figures
-from evenhand.core.measuring.metric import Job
+from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.core.statistics.confusion import Confusion, Levels, confuse
 from evenhand.core.statistics.grid import Grid
@@ -26,7 +26,7 @@ from evenhand.schemas.catalog import InputName
 from evenhand.schemas.context import ContextSchema
 from evenhand.schemas.spec import Spec
 
-Compare = Callable[[Job, Grid, Confusion], Figures]
+Compare = Callable[[ToMeasure, Grid, Confusion], Figures]
 Inputs = tuple[InputName, ...]
 ONE_DECISION = range(1)
 
@@ -51,7 +51,7 @@ def needs(inputs: Inputs, spec: Spec, _options: Any) -> list[Need]:
 class Decided:
     """The decisions of one measurement's people. Metrics with the same `key` share the work on them."""
 
-    job: Job
+    asked: ToMeasure
     key: tuple[Any, ...]
     grid: Grid
     levels: Levels
@@ -65,82 +65,88 @@ class Decided:
         return how_many_shuffles(self.grid, self.thresholds)
 
     def shuffled(self, block: range = ONE_DECISION) -> Confusion:
-        copies, seed = self.copies, self.job.spec.seed
-        levels = self.job.scene.shared((self.key, "shuffled"), lambda: shuffle(self.levels, self.grid, copies, seed))
+        copies, seed = self.copies, self.asked.spec.seed
+        levels = self.asked.breakdown.shared(
+            (self.key, "shuffled"), lambda: shuffle(self.levels, self.grid, copies, seed)
+        )
         return self._tabulate(
             copies, block, lambda: confuse(levels, self.grid.size * copies, block).side_by_side(copies)
         )
 
     def _tabulate(self, copies: int, block: range, make: Callable[[], Confusion]) -> Confusion:
-        confusion = self.job.scene.shared((self.key, copies), make) if len(block) == self.thresholds else make()
-        return confusion.flipped() if self.job.flipped else confusion
+        confusion = self.asked.breakdown.shared((self.key, copies), make) if len(block) == self.thresholds else make()
+        return confusion.flipped() if self.asked.flipped else confusion
 
 
-def decided(job: Job) -> Decided:
-    inputs = job.metric.inputs
-    fields = outcome_fields(job.schema, inputs)
-    grid = job.scene.grid(*fields)
+def decided(asked: ToMeasure) -> Decided:
+    inputs = asked.metric.inputs
+    fields = outcome_fields(asked.schema, inputs)
+    grid = asked.breakdown.grid(*fields)
     first, last = grid.table[fields[0]], grid.table[fields[-1]]
-    whole_classes = job.schema.has_classes and not job.metric.per_class
+    whole_classes = asked.schema.has_classes and not asked.metric.per_class
     if whole_classes:
         # Right and wrong stand in as true positive and false negative.
         decision, label = (first == last) * 1, np.ones_like(last)
     else:
-        decision, label = (first == job.positive) * 1, (last == job.positive) * 1
+        decision, label = (first == asked.positive) * 1, (last == asked.positive) * 1
     levels = Levels(grid.cell_of_row, decision, label if "label" in inputs else None, grid.table.tally)
-    return Decided(job, (fields, job.positive, whole_classes), grid, levels, 1)
+    return Decided(asked, (fields, asked.positive, whole_classes), grid, levels, 1)
 
 
-def _swept(job: Job, size: int) -> Decided:
-    fields = swept_fields(job.schema, size, "label" in job.metric.inputs)
-    grid, label = job.scene.grid(*fields), None
+def _swept(asked: ToMeasure, size: int) -> Decided:
+    fields = swept_fields(asked.schema, size, "label" in asked.metric.inputs)
+    grid, label = asked.breakdown.grid(*fields), None
     if len(fields) > 1:
         codes = grid.table[fields[1]]
-        label = codes - 1 if job.schema.has_continuous_label else (codes == POSITIVE) * size
+        label = codes - 1 if asked.schema.has_continuous_label else (codes == POSITIVE) * size
     return Decided(
-        job, fields, grid, Levels(grid.cell_of_row, grid.table[fields[0]] - 1, label, grid.table.tally), size
+        asked, fields, grid, Levels(grid.cell_of_row, grid.table[fields[0]] - 1, label, grid.table.tally), size
     )
 
 
-def measure(compare: Compare, job: Job) -> Json:
-    measurement = _at_the_decision(compare, job) if has_outcomes(job.schema, job.metric.inputs) else None
-    if not job.spec.sweep:
+def measure(compare: Compare, asked: ToMeasure) -> Json:
+    measurement = _at_the_decision(compare, asked) if has_outcomes(asked.schema, asked.metric.inputs) else None
+    if not asked.spec.sweep:
         assert measurement
         return measurement
-    assert job.schema.score
-    settings, swept = job.spec.sweep, _swept(job, job.spec.sweep.size)
-    grid, (low, high) = swept.grid, job.schema.score.range
+    assert asked.schema.score
+    settings, swept = asked.spec.sweep, _swept(asked, asked.spec.sweep.size)
+    grid, (low, high) = swept.grid, asked.schema.score.range
     curves, sizes = sweep.draw(
-        partial(compare, job, grid), swept.confusion, grid, settings, job.spec.alpha, job.strata_count_equally
+        partial(compare, asked, grid), swept.confusion, grid, settings, asked.spec.alpha, asked.strata_count_equally
     )
     baseline = None
     if curves["defined"]:
-        baseline = sweep.baseline(partial(compare, job, grid), swept.shuffled, grid, settings, swept.copies)
+        baseline = sweep.baseline(partial(compare, asked, grid), swept.shuffled, grid, settings, swept.copies)
     if measurement is None:
         nothing: Json = {"value": None, "interval": None, "undefined": "no_decision", "counts": {}}
         measurement = blank(grid.people.sum(), "no_decision", curves["coverage"])
         measurement["groups"] = [group | nothing for group in sizes]
-        measurement["strata_total"] = grid.strata if job.scene.context else 0
-        measurement |= {part: dict.fromkeys(job.metric.forms) for part in ("forms", "form_intervals")}
+        measurement["strata_total"] = grid.strata if asked.breakdown.context else 0
+        measurement |= {part: dict.fromkeys(asked.metric.forms) for part in ("forms", "form_intervals")}
     thresholds = sweep_thresholds(low, high, settings.size).tolist()
     fair_model = {"fair_rate_baseline": baseline, "baseline_shuffles": 0 if baseline is None else swept.copies}
     return measurement | {"sweep": {"thresholds": thresholds, **curves, **fair_model}}
 
 
-def _at_the_decision(compare: Compare, job: Job) -> Json:
-    decisions = decided(job)
+def _at_the_decision(compare: Compare, asked: ToMeasure) -> Json:
+    decisions = decided(asked)
     grid, confusion = decisions.grid, decisions.confusion()
-    measurement = job.describe(compare(job, grid, confusion), grid, partial(_in_strata, compare, job, grid, confusion))
-    ruled = any(rule.metric == job.name and rule.field in STRATUM_FORMS for rule in job.spec.policy)
-    if job.scene.counts.real and (ruled or job.metric.id == "conditional_statistical_parity"):
+    measurement = asked.describe(
+        compare(asked, grid, confusion), grid, partial(_in_strata, compare, asked, grid, confusion)
+    )
+    ruled = any(rule.metric == asked.name and rule.field in STRATUM_FORMS for rule in asked.spec.policy)
+    if asked.breakdown.counts.real and (ruled or asked.metric.id == "conditional_statistical_parity"):
         measurement["noise_floor"] = None
         if measurement["forms"]["mean_stratum"] is not None:
-            by_shuffle = compare(job, decisions.grid, decisions.shuffled()).details().forms["mean_stratum"].value
+            by_shuffle = compare(asked, decisions.grid, decisions.shuffled()).details().forms["mean_stratum"].value
             measurement["noise_floor"] = figure(mean(without_interval(by_shuffle)).value)
     return measurement
 
 
-def _in_strata(compare: Compare, job: Job, grid: Grid, confusion: Confusion, field: str, strata: Ints) -> Estimate:
+def _in_strata(
+    compare: Compare, asked: ToMeasure, grid: Grid, confusion: Confusion, field: str, strata: Ints
+) -> Estimate:
     """Strata are laid along the threshold axis of a grid with no context, so each is measured as if it were alone."""
     alone = Grid(Table({}, grid.tally), grid.group, np.zeros_like(grid.group), grid.groups, lambda _: [], False)
     cells = np.flatnonzero(np.isin(grid.stratum, strata))
@@ -151,5 +157,5 @@ def _in_strata(compare: Compare, job: Job, grid: Grid, confusion: Confusion, fie
         laid[:, *places] = tally[:, cells, 0]
         return laid
 
-    figures = compare(job, alone, Confusion({name: lay(tally) for name, tally in confusion.parts.items()}))
+    figures = compare(asked, alone, Confusion({name: lay(tally) for name, tally in confusion.parts.items()}))
     return (figures.value if field == "value" else figures.details().forms[field])[:, None]

@@ -10,7 +10,7 @@ from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import Derived, Frame, category, label_field
 from evenhand.core.counting.outcomes import NEGATIVE
 from evenhand.core.declarations import declared_names
-from evenhand.core.measuring.metric import Job
+from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.measuring.scores import score_column
 from evenhand.core.statistics.grid import Grid
 from evenhand.errors import ProblemError, quote_some
@@ -48,11 +48,11 @@ def budget_need(spec: Spec, budgets: Mapping[str, float]) -> Need:
     return Derived(_too_small, (score_column(schema), _amounts(budgets))), *map(category, schema.protected)
 
 
-def gamed_decisions(job: Job, budgets: Mapping[str, float], attribute: str | None) -> tuple[Grid, Ints]:
-    too_small, owner = budget_need(job.spec, budgets)[0], category(_budgeted(job, budgets, attribute))
+def gamed_decisions(asked: ToMeasure, budgets: Mapping[str, float], attribute: str | None) -> tuple[Grid, Ints]:
+    too_small, owner = budget_need(asked.spec, budgets)[0], category(_budgeted(asked, budgets, attribute))
     grid, coding, amounts = (
-        job.scene.grid(label_field(job.schema), too_small, owner),
-        job.scene.coding(owner),
+        asked.breakdown.grid(label_field(asked.schema), too_small, owner),
+        asked.breakdown.coding(owner),
         _amounts(budgets),
     )
     place_of_group = np.full(coding.missing, amounts.index(0))
@@ -62,14 +62,15 @@ def gamed_decisions(job: Job, budgets: Mapping[str, float], attribute: str | Non
     return grid, NEGATIVE + (place_of_group[grid.table[owner]] >= grid.table[too_small] - 1)
 
 
-def _budgeted(job: Job, budgets: Mapping[str, float], attribute: str | None) -> Protected:
+def _budgeted(asked: ToMeasure, budgets: Mapping[str, float], attribute: str | None) -> Protected:
     """The protected column that has the budgets' groups. In a window, some of them may be absent."""
-    candidates = [column for column in job.schema.protected if attribute in (None, column.column)]
+    candidates = [column for column in asked.schema.protected if attribute in (None, column.column)]
     absent = [
-        [name for name in budgets if job.scene.coding(category(column)).find(name) is None] for column in candidates
+        [name for name in budgets if asked.breakdown.coding(category(column)).find(name) is None]
+        for column in candidates
     ]
     fewest = min(absent, key=len)
-    if fewest and not job.scene.counts.windowed:
+    if fewest and not asked.breakdown.counts.windowed:
         detail = (
             f"`budgets` names {quote_some(fewest)}, but no one protected column has all of its groups. Correct them."
         )

@@ -3,11 +3,11 @@
 import numpy as np
 
 from evenhand.core.arrays import Flags, Json
-from evenhand.core.counting.count import Counts, Need
+from evenhand.core.counting.count import Need, Summaries
 from evenhand.core.counting.fields import decision_field, known, label_field
 from evenhand.core.counting.outcomes import MISSING
+from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.describe import with_intervals
-from evenhand.core.measuring.scene import Scene
 from evenhand.core.sentences import columns, finding, name, percent
 from evenhand.core.statistics.association import independence_p_value
 from evenhand.core.statistics.grid import Grid
@@ -26,34 +26,34 @@ def label_need(schema: ContextSchema) -> Need:
     return (label_field(schema) if schema.has_binary_label else known(schema.label.column),)
 
 
-def label_shares(scene: Scene) -> tuple[Json, list[Json]]:
+def label_shares(breakdown: Breakdown) -> tuple[Json, list[Json]]:
     """The share of each group that has a label, and a finding if the shares differ."""
-    grid, groups = scene.grid(*label_need(scene.spec.context_schema)), scene.groups
+    grid, groups = breakdown.grid(*label_need(breakdown.spec.context_schema)), breakdown.groups
     labelled = grid.by_group(grid.people[:, None])[:, 0]
     shares = labelled / groups.people
     listed = [
         {"group": group, "n": int(size), "labelled": int(count), "share": float(share)}
         for group, size, count, share in zip(groups.names, groups.people, labelled, shares, strict=True)
     ]
-    summary = {"attributes": scene.attribute_names, "groups": listed}
+    summary = {"attributes": breakdown.attribute_names, "groups": listed}
     places = np.flatnonzero(groups.compared)
     counts = np.append(labelled[places], (groups.people - labelled)[places])
     table = Table({0: np.tile(places, 2), 1: np.arange(2).repeat(len(places))}, counts[None]).where(counts > 0)
-    if len(scene.attributes) > 1 or not _differ(table, scene.spec.alpha):
+    if len(breakdown.attributes) > 1 or not _differ(table, breakdown.spec.alpha):
         return summary, []
     least, most = (listed[places[pick(shares[places])]] for pick in (np.argmin, np.argmax))
     message = (
-        f"By {columns(scene.attribute_names)}, {percent(least['share'])} of group {name(least['group'])} have a label "
+        f"By {columns(breakdown.attribute_names)}, {percent(least['share'])} of group {name(least['group'])} have a label "
         f"against {percent(most['share'])} of group {name(most['group'])}, which can bias every error rate."
     )
-    return summary, [finding("label_coverage_differs", message, attributes=scene.attribute_names)]
+    return summary, [finding("label_coverage_differs", message, attributes=breakdown.attribute_names)]
 
 
 def accuracy_need(schema: ContextSchema) -> Need:
     return (decision_field(schema), label_field(schema)) if schema.has_decision and schema.has_binary_label else ()
 
 
-def accuracy(counts: Counts, spec: Spec) -> Json | None:
+def accuracy(counts: Summaries, spec: Spec) -> Json | None:
     """Over everyone who has a decision and a label, whatever their group."""
     if not (need := accuracy_need(spec.context_schema)):
         return None
@@ -67,11 +67,11 @@ def accuracy(counts: Counts, spec: Spec) -> Json | None:
     return {"n": int(people(everyone).sum()), "value": value, "interval": interval}
 
 
-def base_rates_differ(scene: Scene) -> bool:
-    (field,) = label_need(scene.spec.context_schema)
-    grid = scene.grid(field)
+def base_rates_differ(breakdown: Breakdown) -> bool:
+    (field,) = label_need(breakdown.spec.context_schema)
+    grid = breakdown.grid(field)
     table = Table({0: grid.group[grid.cell_of_row], 1: grid.table[field]}, grid.table.tally)
-    return _differ(table.where(_compared_rows(grid)).add_up(), scene.spec.alpha)
+    return _differ(table.where(_compared_rows(grid)).add_up(), breakdown.spec.alpha)
 
 
 def _compared_rows(grid: Grid) -> Flags:

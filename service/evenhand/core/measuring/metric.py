@@ -7,9 +7,9 @@ from typing import Any, Literal
 from evenhand.core.arrays import Json
 from evenhand.core.counting.count import Need
 from evenhand.core.counting.outcomes import POSITIVE
+from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.describe import describe, strata_coverage
 from evenhand.core.measuring.figures import Figures
-from evenhand.core.measuring.scene import Scene
 from evenhand.core.measuring.strata import IN_EACH_STRATUM, OwnFigures, in_each_stratum
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.core.statistics.grid import Grid
@@ -38,13 +38,13 @@ def require_binary_label(spec: Spec, asker: str) -> None:
 
 
 @dataclass(frozen=True)
-class Job:
+class ToMeasure:
     """One measurement to take."""
 
     name: str
     metric: "Metric"
     options: Any
-    scene: Scene
+    breakdown: Breakdown
     positive: int = POSITIVE
     progress: Callable[[float], None] = lambda _: None
     # Those that judge this measurement.
@@ -52,7 +52,7 @@ class Job:
 
     @property
     def spec(self) -> Spec:
-        return self.scene.spec
+        return self.breakdown.spec
 
     @property
     def schema(self) -> ContextSchema:
@@ -65,14 +65,14 @@ class Job:
 
     @property
     def strata_count_equally(self) -> bool:
-        return bool(self.scene.context) and self.spec.conditioning.weights == "equal"
+        return bool(self.breakdown.context) and self.spec.conditioning.weights == "equal"
 
     def describe(self, figures: Figures, grid: Grid, own: OwnFigures | None = None) -> Json:
         """`own` gives a stratum's figures, for a metric that has more there than a gap."""
         details, alpha = figures.details(), self.spec.alpha
-        measurement = describe(figures, details, grid, alpha, bool(self.scene.context))
+        measurement = describe(figures, details, grid, alpha, bool(self.breakdown.context))
         rules = [rule for rule in self.rules if rule.field not in SWEEP_FIELDS]
-        if self.scene.context and rules:
+        if self.breakdown.context and rules:
             own = own or (lambda field, strata: details.strata[strata] if field in GAP_FIELDS else None)
             measurement[IN_EACH_STRATUM] = in_each_stratum(rules, own, details.strata, grid, alpha)
         if self.strata_count_equally:
@@ -107,7 +107,7 @@ class Metric:
     # The fields of each table that it reads; or, with `keeps_rows`, that it reads row by row.
     needs: Callable[[Spec, Any], list[Need]]
     keeps_rows: bool = False
-    measure: Callable[[Job], Json]
+    measure: Callable[[ToMeasure], Json]
     scopes: tuple[Scope, ...] = ("attribute",)
     forms: tuple[str, ...] = ()
     # For a form that says nothing without an option: that option.

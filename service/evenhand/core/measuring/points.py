@@ -9,7 +9,7 @@ import numpy as np
 from evenhand.cells.text import name_key
 from evenhand.core.arrays import Floats, Ints, Json
 from evenhand.core.counting.fields import Feature
-from evenhand.core.measuring.scene import Scene
+from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.statistics.grid import Grid
 from evenhand.errors import ProblemError, quote
 from evenhand.schemas.context import ContextSchema
@@ -26,21 +26,23 @@ def require_distances(spec: Spec, _options: Any) -> None:
         raise ProblemError("missing_input", "Distances need `features` besides the protected columns.")
 
 
-def points(scene: Scene, rows: Ints) -> Floats:
+def points(breakdown: Breakdown, rows: Ints) -> Floats:
     """For these of the kept rows. The scale comes from all of them, so it is the same in every stratum."""
-    table, codings = scene.counts.kept_rows, scene.counts.meanings.codings
-    features = distance_features(scene.spec.context_schema)
+    table, codings = breakdown.counts.kept_rows, breakdown.counts.meanings.codings
+    features = distance_features(breakdown.spec.context_schema)
     widths = [len(codings[field].names) if field in codings else 1 for field in features]
-    if sum(widths) > scene.limits.max_columns:
+    if sum(widths) > breakdown.limits.max_columns:
         widest = features[int(np.argmax(widths))].column
         what = f"One-hot, the features make {sum(widths):,} columns"
-        raise scene.limits.exceeded("max_columns", what, f"Leave out {quote(widest)}, if it holds ids.", column=widest)
+        raise breakdown.limits.exceeded(
+            "max_columns", what, f"Leave out {quote(widest)}, if it holds ids.", column=widest
+        )
     matrix, start = np.zeros((len(rows), sum(widths))), 0
     for field, width in zip(features, widths, strict=True):
         if field in codings:
             matrix[np.arange(len(rows)), start + table[field][rows]] = 1
         elif len(rows):
-            low, high = scene.counts.remember(field, partial(_ends, table[field]))
+            low, high = breakdown.counts.remember(field, partial(_ends, table[field]))
             matrix[:, start] = (table[field][rows].astype(float) - low) / (high - low or 1)
         start += width
     return matrix

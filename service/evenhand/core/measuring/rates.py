@@ -6,7 +6,7 @@ import numpy as np
 
 from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats
 from evenhand.core.measuring.figures import Details, Figures
-from evenhand.core.measuring.metric import Job
+from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.comparison import FORMS, Comparison
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
@@ -39,7 +39,7 @@ BASE = Rate((TP, FN), EVERYONE, "no_people")
 BENEFIT = Rate((TP, FP), (TP, FN), "no_positive_labels")
 
 
-def compare_rate(rate: Rate, headline: str, _job: Job, grid: Grid, confusion: Confusion) -> Figures:
+def compare_rate(rate: Rate, headline: str, _asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
     return figures_of(Comparison(rate.sample(confusion), grid), headline, rate.why_undefined)
 
 
@@ -64,12 +64,12 @@ def figures_of(comparison: Comparison, headline: str, why_undefined: str) -> Fig
     )
 
 
-def compare_impact(job: Job, grid: Grid, confusion: Confusion) -> Figures:
+def compare_impact(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
     comparison, groups = Comparison(SELECTION.sample(confusion), grid), grid.groups
     figures = figures_of(comparison, "min_max_ratio", SELECTION.why_undefined)
-    to_reference = groups.reference_named and job.options.against == "reference"
+    to_reference = groups.reference_named and asked.options.against == "reference"
     with_reference = groups.pairs[1] == groups.compared_reference
-    comparable, benchmarks = figures.comparable, _benchmarks(groups, job.options.min_benchmark_share)
+    comparable, benchmarks = figures.comparable, _benchmarks(groups, asked.options.min_benchmark_share)
     if to_reference:
         # Groups that meet only each other have no ratio to the reference, and so no coverage.
         is_reference = (grid.group == groups.compared_reference)[:, None]
@@ -121,7 +121,7 @@ def _ratios_to(comparator: int | None, comparison: Comparison) -> Estimate:
     return ratios.map(lambda values: np.where(itself, 1.0, values)).where(groups.compared[:, None])
 
 
-def compare_odds(_job: Job, grid: Grid, confusion: Confusion) -> Figures:
+def compare_odds(_asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
     """The worse of two rates. With either one undefined, the worse is unknown."""
     names = ("true_positive_rate", "false_positive_rate")
     both = hits, alarms = [Comparison(rate.sample(confusion), grid) for rate in (TRUE_POSITIVE, FALSE_POSITIVE)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evenhand.core.arrays import Json
-from evenhand.core.counting.count import Counts
+from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import category
 from evenhand.core.measuring.strata import IN_EACH_STRATUM
 from evenhand.core.sentences import finding
@@ -11,7 +11,7 @@ from evenhand.errors import quote
 from evenhand.schemas.context import ContextSchema, Protected
 
 
-def lacking_reference(schema: ContextSchema, counts: Counts) -> list[Protected]:
+def lacking_reference(schema: ContextSchema, counts: Summaries) -> list[Protected]:
     return [
         attribute
         for attribute in schema.protected
@@ -31,7 +31,7 @@ def withheld(measurement: Json, lacking: list[Protected]) -> Json:
     return measurement | nulls
 
 
-def about_references(lacking: list[Protected], counts: Counts) -> Iterator[Json]:
+def about_references(lacking: list[Protected], counts: Summaries) -> Iterator[Json]:
     for attribute in lacking if counts.people else []:
         group, column = quote(attribute.reference), attribute.column
         message = f"Nobody in the window is in {group}, the reference of {quote(column)}, so its figures are null."

@@ -11,9 +11,9 @@ from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints, Json
 from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import Derived, Frame
 from evenhand.core.declarations import require_distinct
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.breakdown import ROW
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.points import distance_features, points, require_distances, rows_by, sample_note
-from evenhand.core.measuring.scene import ROW
 from evenhand.core.measuring.stratified import across_strata, plain
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.tables import people
@@ -47,10 +47,10 @@ def _validate(spec: Spec, options: Options) -> None:
     require_distinct(options.attributions, "`attributions`")
 
 
-def measure(job: Job) -> Json:
-    grid = job.scene.rows(*_attributions(job.options), *distance_features(job.schema))
-    generator, members = np.random.default_rng(job.spec.seed), list(rows_by(grid.cell_of_row, grid.size))
-    anchors = [_anchors(rows, people(grid.table.tally)[rows], job.options, generator) for rows in members]
+def measure(asked: ToMeasure) -> Json:
+    grid = asked.breakdown.rows(*_attributions(asked.options), *distance_features(asked.schema))
+    generator, members = np.random.default_rng(asked.spec.seed), list(rows_by(grid.cell_of_row, grid.size))
+    anchors = [_anchors(rows, people(grid.table.tally)[rows], asked.options, generator) for rows in members]
     compared = [cells[grid.compared[cells, 0]] for cells in rows_by(grid.stratum, grid.strata)]
     if (many := sum(len(cells) * (len(cells) - 1) // 2 for cells in compared)) > MOST_COMPARISONS:
         detail = f"attribution_fairness would compare {many:,} pairs of groups, and takes {MOST_COMPARISONS:,}."
@@ -59,21 +59,21 @@ def measure(job: Job) -> Json:
     for done, (a, b) in enumerate(pair for own in compared for pair in combinations(own, 2)):
         size = min(len(anchors[a]), len(anchors[b]))
         first, second = anchors[a][:size], anchors[b][:size]
-        sides = [first, _match(job, grid, second, members[a]), second, _match(job, grid, first, members[b])]
+        sides = [first, _match(asked, grid, second, members[a]), second, _match(asked, grid, first, members[b])]
         kernel = _kernel(
-            np.stack([grid.table[field][np.concatenate(sides)] for field in _attributions(job.options)], axis=1)
+            np.stack([grid.table[field][np.concatenate(sides)] for field in _attributions(asked.options)], axis=1)
         )
         value = _mmd(kernel, (np.arange(len(kernel)) < 2 * size)[None] * 1.0)[0]
         cells[[a, b]] = np.fmax(cells[[a, b]], value)
         if worst is None or value > worst[0]:
             worst = value, a, b, kernel
-        job.progress(done / many)
+        asked.progress(done / many)
     strata = plain(grid.highest_in_stratum(cells[:, None]))
-    measurement = job.describe(across_strata(grid, strata, plain(cells), why_no_group_value="no_comparison"), grid)
+    measurement = asked.describe(across_strata(grid, strata, plain(cells), why_no_group_value="no_comparison"), grid)
     measurement["worst_pair"] = worst and [grid.groups.names[grid.group[cell]] for cell in worst[1:3]]
-    if job.options.anchors == "random":
-        measurement |= sample_note(sum(map(len, anchors)), int(grid.people.sum()), job.spec.seed)
-    if worst and not job.scene.context:
+    if asked.options.anchors == "random":
+        measurement |= sample_note(sum(map(len, anchors)), int(grid.people.sum()), asked.spec.seed)
+    if worst and not asked.breakdown.context:
         halves = np.tile(np.arange(len(worst[3])) % 2 * 1.0, (SHUFFLES, 1))
         as_large = (_mmd(worst[3], generator.permuted(halves, axis=1)) >= worst[0] - EQUAL_WITHIN).sum()
         # Bonferroni, for having taken the worst of the pairs.
@@ -89,13 +89,13 @@ def _anchors(rows: Ints, counts: Floats, options: Options, generator: np.random.
     return rows[np.searchsorted(counts.cumsum(), drawn, side="right")]
 
 
-def _match(job: Job, grid: Grid, anchors: Ints, candidates: Ints) -> Ints:
+def _match(asked: ToMeasure, grid: Grid, anchors: Ints, candidates: Ints) -> Ints:
     """Each anchor's nearest candidate; of equally near ones, the first."""
-    own = points(job.scene, grid.table[ROW][anchors])
+    own = points(asked.breakdown, grid.table[ROW][anchors])
     best, nearest = np.full(len(anchors), np.inf), np.zeros(len(anchors), np.intp)
     for start in range(0, len(candidates), BLOCK_ROWS):
         block = candidates[start : start + BLOCK_ROWS]
-        distances = np.round(cdist(own, points(job.scene, grid.table[ROW][block])), 12)
+        distances = np.round(cdist(own, points(asked.breakdown, grid.table[ROW][block])), 12)
         nearer = distances.min(axis=1) < best
         best[nearer], nearest[nearer] = distances.min(axis=1)[nearer], block[distances.argmin(axis=1)][nearer]
     return nearest

@@ -9,7 +9,7 @@ from evenhand.core.arrays import Floats, Ints, Json
 from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import Derived, Frame, sweep_level
 from evenhand.core.measuring.describe import records, with_intervals
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.scores import residual_need, residual_sums, score_column
 from evenhand.core.measuring.stratified import across_strata, worst_group
 from evenhand.core.statistics.grid import Grid
@@ -44,10 +44,10 @@ class Bins(NamedTuple):
     mean_label: Estimate
 
 
-def _bins(job: Job, grid: Grid, owner: Ints) -> Bins:
-    place = grid.table[_need(job.spec, job.options)[0]] - 1
+def _bins(asked: ToMeasure, grid: Grid, owner: Ints) -> Bins:
+    place = grid.table[_need(asked.spec, asked.options)[0]] - 1
     of_row, examples = number_combinations([owner, place], len(owner))
-    scores, positives = residual_sums(grid.table, job.schema)
+    scores, positives = residual_sums(grid.table, asked.schema)
     labels = Sample(*(tally_by(of_row, tally, len(examples))[..., None] for tally in (positives, grid.table.tally)))
     mean_score = total_by(of_row, scores, len(examples))[:, None] / labels.base
     # Given the scores, a mean of labels varies no more than a proportion does.
@@ -55,14 +55,14 @@ def _bins(job: Job, grid: Grid, owner: Ints) -> Bins:
     return Bins(owner[examples], place[examples], people(labels.total)[:, 0], labels.base, mean_score, mean_label)
 
 
-def measure(job: Job) -> Json:
-    grid = job.scene.grid(*_need(job.spec, job.options))
-    errors = _errors(_bins(job, grid, grid.cell_of_row), grid)
-    measurement = job.describe(across_strata(grid, worst_group(errors, grid), errors, no_gap=0.0), grid)
-    curves = _bins(job, grid, grid.group[grid.cell_of_row])
+def measure(asked: ToMeasure) -> Json:
+    grid = asked.breakdown.grid(*_need(asked.spec, asked.options))
+    errors = _errors(_bins(asked, grid, grid.cell_of_row), grid)
+    measurement = asked.describe(across_strata(grid, worst_group(errors, grid), errors, no_gap=0.0), grid)
+    curves = _bins(asked, grid, grid.group[grid.cell_of_row])
     for group in measurement["groups"]:
         group["reliability"] = []
-    for group, point in zip(curves.owner, _reliability(curves, job.options.bins, job.spec.alpha), strict=True):
+    for group, point in zip(curves.owner, _reliability(curves, asked.options.bins, asked.spec.alpha), strict=True):
         measurement["groups"][group]["reliability"].append(point)
     return measurement
 

@@ -12,7 +12,7 @@ from evenhand.core.arrays import Flags, Floats, Ints, Json
 from evenhand.core.counting.fields import category
 from evenhand.core.declarations import invalid_spec
 from evenhand.core.measuring.decisions import outcome_fields
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.scores import residual_need, residual_sums
 from evenhand.core.measuring.stratified import (
     across_strata,
@@ -51,13 +51,13 @@ def _few_columns(spec: Spec, _options: Any) -> None:
         raise invalid_spec(f"Conjunctions are taken over {MOST_COLUMNS} protected columns at most. Declare fewer.")
 
 
-def measure_gamma(job: Job) -> Json:
-    fields = outcome_fields(job.schema, _gamma_inputs(job.options))
-    grid = job.scene.grid(*fields)
-    decision, label = (grid.table[field] == job.positive for field in (fields[0], fields[-1]))
-    among = {"false_positive": ~label, "false_negative": label, "selection": label | ~label}[job.options.rate]
+def measure_gamma(asked: ToMeasure) -> Json:
+    fields = outcome_fields(asked.schema, _gamma_inputs(asked.options))
+    grid = asked.breakdown.grid(*fields)
+    decision, label = (grid.table[field] == asked.positive for field in (fields[0], fields[-1]))
+    among = {"false_positive": ~label, "false_negative": label, "selection": label | ~label}[asked.options.rate]
     # A false negative rate and a true positive rate have the same gaps.
-    hits = among & (~decision if job.options.rate == "false_negative" else decision)
+    hits = among & (~decision if asked.options.rate == "false_negative" else decision)
     tallies = [tally_of(grid, hits), tally_of(grid, among)]
     wholes, mass = [grid.by_stratum(tally) for tally in tallies], grid.by_stratum(grid.mass[:, None])
 
@@ -70,11 +70,13 @@ def measure_gamma(job: Job) -> Json:
     sample = Sample(*tallies)
     # Where at most one group has the rate at all, the figure is 0 without anyone having been compared.
     compared = grid.by_stratum(sample.defined)[grid.stratum] > 1
-    return _largest(job, grid, tallies, statistic, 1, compared, counts=counts_of(sample), why_no_value="no_comparison")
+    return _largest(
+        asked, grid, tallies, statistic, 1, compared, counts=counts_of(sample), why_no_value="no_comparison"
+    )
 
 
-def measure_multiaccuracy(job: Job) -> Json:
-    grid = job.scene.grid(*residual_need(job.schema))
+def measure_multiaccuracy(asked: ToMeasure) -> Json:
+    grid = asked.breakdown.grid(*residual_need(asked.schema))
     mass = grid.by_stratum(grid.mass[:, None])
 
     def statistic(sums: list[Floats], stratum: Ints) -> Estimate:
@@ -82,13 +84,13 @@ def measure_multiaccuracy(job: Job) -> Json:
         labelled = Sample(positives, tally).estimate()
         return labelled.map(lambda mean: (mean * weight(tally) - scores) / mass[stratum])
 
-    scores, positives = residual_sums(grid.table, job.schema)
+    scores, positives = residual_sums(grid.table, asked.schema)
     residuals = [cell_sums(grid, scores)[None], tally_by(grid.cell_of_row, positives, grid.size)[..., None]]
-    return _largest(job, grid, [grid.tally[..., None], *residuals], statistic, 0)
+    return _largest(asked, grid, [grid.tally[..., None], *residuals], statistic, 0)
 
 
 def _largest(
-    job: Job,
+    asked: ToMeasure,
     grid: Grid,
     tallies: list[Floats],
     statistic: Statistic,
@@ -96,7 +98,7 @@ def _largest(
     compared: Flags | bool = True,
     **more: Any,
 ) -> Json:
-    fields = [category(attribute) for attribute in job.scene.attributes]
+    fields = [category(attribute) for attribute in asked.breakdown.attributes]
     example_row = np.zeros(grid.size, np.intp)
     example_row[grid.cell_of_row] = np.arange(len(grid.cell_of_row))
     codes = [grid.table[field][example_row] for field in fields]
@@ -118,12 +120,12 @@ def _largest(
     strata = where_groups_meet(strata, grid) if shortest else strata
     cells = absolute(statistic(tallies, grid.stratum))
     found = across_strata(grid, strata, cells, no_gap=0.0, **more)
-    measurement = job.describe(replace(found, comparable=found.comparable & compared), grid) | {"subgroup": None}
+    measurement = asked.describe(replace(found, comparable=found.comparable & compared), grid) | {"subgroup": None}
     if measurement["value"] is not None:
         # Of equal figures the first is named, which is the shortest conjunction.
         worst = int(np.nanargmax(np.round(figures.value * grid.weights[cell], 14)))
         names = grid.groups.names[grid.group[cell[worst]]]
-        values = {job.scene.attribute_names[at]: names[at] for at in subsets[subset[worst]]}
+        values = {asked.breakdown.attribute_names[at]: names[at] for at in subsets[subset[worst]]}
         measurement["subgroup"] = {"values": values, "stratum": grid.name_stratum(grid.stratum[cell[worst]])}
     return measurement
 

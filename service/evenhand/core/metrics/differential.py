@@ -7,7 +7,7 @@ from evenhand.core.arrays import Json, figure
 from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import Field as Column
 from evenhand.core.measuring.decisions import outcome_fields
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import across_strata, counts_of, plain, share_of
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.comparison import stratum_gaps
@@ -45,28 +45,28 @@ def _smoothed(sample: Sample, concentration: float) -> Estimate:
     return Estimate(rate, bounds)
 
 
-def _concentration(job: Job, grid: Grid) -> float:
+def _concentration(asked: ToMeasure, grid: Grid) -> float:
     """Beside weights that were scaled down, as to a sum of 1, whole people would smooth every gap away."""
-    return float(job.options.concentration * np.fmin(grid.mass.sum() / grid.people.sum(), 1))
+    return float(asked.options.concentration * np.fmin(grid.mass.sum() / grid.people.sum(), 1))
 
 
-def _epsilon(job: Job, grid: Grid, column: Column) -> Estimate:
-    positive = grid.table[column] == job.positive
-    logs = (_smoothed(share_of(grid, side), _concentration(job, grid)).map(np.log) for side in (positive, ~positive))
+def _epsilon(asked: ToMeasure, grid: Grid, column: Column) -> Estimate:
+    positive = grid.table[column] == asked.positive
+    logs = (_smoothed(share_of(grid, side), _concentration(asked, grid)).map(np.log) for side in (positive, ~positive))
     return intervals.largest(intervals.stacked([stratum_gaps(log, grid) for log in logs]), comparisons=2)
 
 
-def measure(job: Job) -> Json:
-    ((decision, *label),) = _needs(job.spec, job.options)
-    grid = job.scene.grid(decision)
-    selected = share_of(grid, grid.table[decision] == job.positive)
-    cells = _smoothed(selected, _concentration(job, grid))
-    figures = across_strata(grid, _epsilon(job, grid, decision), cells, counts=counts_of(selected), no_gap=0.0)
-    measurement, amplification = job.describe(figures, grid), None
+def measure(asked: ToMeasure) -> Json:
+    ((decision, *label),) = _needs(asked.spec, asked.options)
+    grid = asked.breakdown.grid(decision)
+    selected = share_of(grid, grid.table[decision] == asked.positive)
+    cells = _smoothed(selected, _concentration(asked, grid))
+    figures = across_strata(grid, _epsilon(asked, grid, decision), cells, counts=counts_of(selected), no_gap=0.0)
+    measurement, amplification = asked.describe(figures, grid), None
     if label:
         # On the same people for both, which are fewer where labels are missing.
-        both = job.scene.grid(decision, *label)
-        added = plain(_epsilon(job, both, decision).value - _epsilon(job, both, label[0]).value)
+        both = asked.breakdown.grid(decision, *label)
+        added = plain(_epsilon(asked, both, decision).value - _epsilon(asked, both, label[0]).value)
         amplification = figure(intervals.mean(added, both.stratum_weights).value[0])
         for group, labelled in zip(measurement["groups"], both.by_group(both.people[:, None])[:, 0], strict=True):
             group["labelled"] = int(labelled)

@@ -7,7 +7,7 @@ import numpy as np
 from evenhand.core.arrays import Flags, Floats
 from evenhand.core.measuring import decisions
 from evenhand.core.measuring.figures import Details, Figures
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import largest_in_runs
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
@@ -17,8 +17,8 @@ from evenhand.core.statistics.pooling import Sample, pool
 from evenhand.core.tables import people
 
 
-def compare(job: Job, grid: Grid, confusion: Confusion) -> Figures:
-    choice = job.spec.conditioning.undefined_strata
+def compare(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
+    choice = asked.spec.conditioning.undefined_strata
     sides = rejected, accepted = confusion.total(FN, TN), confusion.total(TP, FP)
     totals = [grid.by_stratum(side) for side in sides]
     defined = (people(totals[0]) > 0) & (people(totals[1]) > 0)

@@ -7,7 +7,7 @@ import numpy as np
 from evenhand.core.arrays import Floats, Ints, Json, zero_where_undefined
 from evenhand.core.counting.fields import label_field
 from evenhand.core.counting.outcomes import POSITIVE
-from evenhand.core.measuring.metric import Job, Metric, require_binary_label
+from evenhand.core.measuring.metric import Metric, ToMeasure, require_binary_label
 from evenhand.core.measuring.scores import scaled_score
 from evenhand.core.measuring.stratified import across_strata, share_below, tally_of, where_groups_meet, worst_group
 from evenhand.core.statistics.comparison import Comparison
@@ -26,15 +26,15 @@ class Ranked(NamedTuple):
     score: Floats
 
 
-def _ranked(job: Job, grid: Grid) -> Ranked:
-    scores, rank = np.unique(grid.table[scaled_score(job.schema)], return_inverse=True)
+def _ranked(asked: ToMeasure, grid: Grid) -> Ranked:
+    scores, rank = np.unique(grid.table[scaled_score(asked.schema)], return_inverse=True)
     of_row, examples = number_combinations([grid.cell_of_row, rank], len(rank))
     return Ranked(of_row, grid.cell_of_row[examples], rank[examples], scores[rank[examples]])
 
 
-def measure_score_parity(job: Job) -> Json:
-    grid = job.scene.rows(scaled_score(job.schema))
-    ranked = _ranked(job, grid)
+def measure_score_parity(asked: ToMeasure) -> Json:
+    grid = asked.breakdown.rows(scaled_score(asked.schema))
+    ranked = _ranked(asked, grid)
     mass = total_by(ranked.of_row, weight(grid.table.tally), 0)
     gaps = _gaps_to_overall(grid, ranked, mass)
     mean, second = (total_by(ranked.cell, mass * ranked.score**power, 0) / grid.mass for power in (1, 2))
@@ -55,7 +55,7 @@ def measure_score_parity(job: Job) -> Json:
         group_fields={"mean_score": means.groups},
         pair_fields={"standardised_difference": means.differences.value / np.where(spread > 1e-7, spread, np.nan)},
     )
-    return job.describe(figures, grid)
+    return asked.describe(figures, grid)
 
 
 def _gaps_to_overall(grid: Grid, ranked: Ranked, mass: Floats) -> Estimate:
@@ -83,9 +83,9 @@ def _gaps_to_overall(grid: Grid, ranked: Ranked, mass: Floats) -> Estimate:
     return Estimate(gaps, bounds)
 
 
-def measure_auc(job: Job) -> Json:
-    grid = job.scene.rows(scaled_score(job.schema), label_field(job.schema))
-    ranked, positive = _ranked(job, grid), grid.table[label_field(job.schema)] == POSITIVE
+def measure_auc(asked: ToMeasure) -> Json:
+    grid = asked.breakdown.rows(scaled_score(asked.schema), label_field(asked.schema))
+    ranked, positive = _ranked(asked, grid), grid.table[label_field(asked.schema)] == POSITIVE
     masses = [
         weight(tally_by(ranked.of_row, grid.table.tally * side, len(ranked.cell))) for side in (positive, ~positive)
     ]
@@ -111,7 +111,7 @@ def measure_auc(job: Job) -> Json:
         no_gap=0.0,
         why_no_group_value="one_label",
     )
-    return job.describe(figures, grid)
+    return asked.describe(figures, grid)
 
 
 METRICS = [

@@ -8,7 +8,7 @@ from scipy.special import xlogy
 
 from evenhand.core.arrays import Floats, Json
 from evenhand.core.measuring.decisions import outcome_fields
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import across_strata, plain, tally_of, where_groups_meet
 from evenhand.core.tables import weight
 from evenhand.schemas.base import Input
@@ -28,25 +28,25 @@ def _term(relative: Floats, alpha: float) -> Floats:
     return np.asarray((relative**alpha - 1) / (alpha * (alpha - 1)))
 
 
-def measure(job: Job) -> Json:
-    alpha = getattr(job.options, "alpha", 1.0)
-    grid = job.scene.grid(*(fields := outcome_fields(job.schema, job.metric.inputs)))
-    decision, label = ((grid.table[field] == job.positive) * 1 for field in fields)
-    benefit = 1 + (label - decision if job.flipped else decision - label)
+def measure(asked: ToMeasure) -> Json:
+    alpha = getattr(asked.options, "alpha", 1.0)
+    grid = asked.breakdown.grid(*(fields := outcome_fields(asked.schema, asked.metric.inputs)))
+    decision, label = ((grid.table[field] == asked.positive) * 1 for field in fields)
+    benefit = 1 + (label - decision if asked.flipped else decision - label)
     counts = {name: tally_of(grid, benefit == level) for name, level in BENEFITS.items()}
     mass, masses = grid.mass[:, None], [weight(tally) for tally in counts.values()]
     gained = masses[1] + 2 * masses[2]
     average = (grid.by_stratum(gained) / grid.by_stratum(mass))[grid.stratum]
-    if job.scene.attributes:
+    if asked.breakdown.attributes:
         # The between-group part: everyone is given their group's mean benefit.
         terms = mass * _term(gained / mass / average, alpha)
     else:
         terms = np.sum([part * _term(level / average, alpha) for level, part in enumerate(masses)], axis=0)
     strata = plain(np.maximum(grid.by_stratum(terms) / grid.by_stratum(mass), 0))
-    cells = plain(gained / mass) if job.scene.attributes else None
+    cells = plain(gained / mass) if asked.breakdown.attributes else None
     strata = where_groups_meet(strata, grid) if cells else strata
     why = "no_comparison" if gained.any() else "zero_rate"
-    return job.describe(across_strata(grid, strata, cells, counts=counts, why_no_value=why), grid)
+    return asked.describe(across_strata(grid, strata, cells, counts=counts, why_no_value=why), grid)
 
 
 def _entry(**entry: Any) -> Metric:

@@ -10,7 +10,7 @@ from evenhand.core.arrays import Json, figure
 from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import OutcomeColumn, decision_field
 from evenhand.core.declarations import declared_names, require_distinct
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import across_strata, share_of
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.pooling import pool
@@ -49,21 +49,21 @@ def _validate(spec: Spec, options: CounterfactualOptions | ProxyOptions) -> None
         declared_names([options.attribute], spec.context_schema.protected, "`attribute`", "protected")
 
 
-def _share_changed(job: Job, need: Need) -> Json:
-    grid = job.scene.grid(*need)
+def _share_changed(asked: ToMeasure, need: Need) -> Json:
+    grid = asked.breakdown.grid(*need)
     first, *others = (grid.table[field] for field in need)
     changed = share_of(grid, np.any([other != first for other in others], axis=0))
-    if job.spec.conditioning.weights == "size":
+    if asked.spec.conditioning.weights == "size":
         # The mean over the strata is then the plain share, and is no surer for their having been told apart.
         overall = changed.map(lambda tally: tally.sum(axis=1)).estimate()
     else:
         overall = pool(changed, grid.weights, lambda values: values.sum(axis=0)).estimate()
-    return job.describe(across_strata(grid, changed.estimate(), value=overall), grid)
+    return asked.describe(across_strata(grid, changed.estimate(), value=overall), grid)
 
 
-def measure_proxy(job: Job) -> Json:
-    grid = job.scene.grid(*(need := _columns_need(job.options)))
-    positives = [grid.table[field] == job.positive for field in need]
+def measure_proxy(asked: ToMeasure) -> Json:
+    grid = asked.breakdown.grid(*(need := _columns_need(asked.options)))
+    positives = [grid.table[field] == asked.positive for field in need]
     # The columns describe the same people, so a gap is made only by those whose decisions differ.
     gaps = [
         intervals.dependent_difference(share_of(grid, a & ~b).estimate(), share_of(grid, b & ~a).estimate())
@@ -72,9 +72,9 @@ def measure_proxy(job: Job) -> Json:
     strata = intervals.largest(intervals.absolute(intervals.stacked(gaps)), comparisons=len(gaps))
     rates = (intervals.mean(share_of(grid, rows).estimate(), grid.stratum_weights).value[0] for rows in positives)
     by_column = {
-        column: figure(rate) for (_, column), rate in zip(sorted(job.options.columns.items()), rates, strict=True)
+        column: figure(rate) for (_, column), rate in zip(sorted(asked.options.columns.items()), rates, strict=True)
     }
-    return job.describe(across_strata(grid, strata, no_gap=0.0), grid) | {"by_column": by_column}
+    return asked.describe(across_strata(grid, strata, no_gap=0.0), grid) | {"by_column": by_column}
 
 
 METRICS = [
@@ -89,7 +89,7 @@ METRICS = [
         inputs=("decision",),
         options=RiskOptions,
         needs=lambda spec, options: [_risk_need(spec, options)],
-        measure=lambda job: _share_changed(job, _risk_need(job.spec, job.options)),
+        measure=lambda asked: _share_changed(asked, _risk_need(asked.spec, asked.options)),
         scopes=("batch",),
         with_interval=("value",),
         per_class=False,
@@ -106,7 +106,7 @@ METRICS = [
         options=CounterfactualOptions,
         validate=_validate,
         needs=lambda _, options: [_columns_need(options)],
-        measure=lambda job: _share_changed(job, _columns_need(job.options)),
+        measure=lambda asked: _share_changed(asked, _columns_need(asked.options)),
         scopes=("batch",),
         with_interval=("value",),
         per_class=False,

@@ -9,9 +9,9 @@ from scipy.spatial.distance import cdist
 
 from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints, Json
 from evenhand.core.counting.count import Need
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.breakdown import ROW
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.points import distance_features, points, require_distances, rows_by_stratum, sample_note
-from evenhand.core.measuring.scene import ROW
 from evenhand.core.measuring.scores import scaled_score
 from evenhand.core.measuring.stratified import across_strata, plain
 from evenhand.core.tables import people, squares, weight
@@ -48,26 +48,26 @@ def _need(spec: Spec) -> Need:
     return scaled_score(spec.context_schema), *distance_features(spec.context_schema)
 
 
-def measure(job: Job) -> Json:
-    grid = job.scene.rows(*_need(job.spec))
-    strata = _within_budget(list(rows_by_stratum(grid)), np.random.default_rng(job.spec.seed))
+def measure(asked: ToMeasure) -> Json:
+    grid = asked.breakdown.rows(*_need(asked.spec))
+    strata = _within_budget(list(rows_by_stratum(grid)), np.random.default_rng(asked.spec.seed))
     work, done, found = sum(len(rows) ** 2 for rows in strata), 0, []
     for rows in strata:
         own = len(rows) ** 2
         found.append(
             _compare(
-                points(job.scene, grid.table[ROW][rows]),
-                grid.table[scaled_score(job.schema)][rows],
+                points(asked.breakdown, grid.table[ROW][rows]),
+                grid.table[scaled_score(asked.schema)][rows],
                 grid.table.tally[:, rows],
-                job.options,
-                lambda share: job.progress((done + share * own) / work),  # noqa: B023
+                asked.options,
+                lambda share: asked.progress((done + share * own) / work),  # noqa: B023
             )
         )
         done += own
     violating, max_ratio, close, equal = np.array(found).reshape(-1, len(_Found._fields)).T
     forms = {"max_ratio": plain(max_ratio), "close_violations": plain(close)}
-    measurement = job.describe(across_strata(grid, plain(violating), forms=forms, why_no_value="no_pairs"), grid)
-    sample = sample_note(sum(map(len, strata)), len(grid.table), job.spec.seed)
+    measurement = asked.describe(across_strata(grid, plain(violating), forms=forms, why_no_value="no_pairs"), grid)
+    sample = sample_note(sum(map(len, strata)), len(grid.table), asked.spec.seed)
     return measurement | sample | {"equal_features_unequal_scores": float(equal.sum())}
 
 

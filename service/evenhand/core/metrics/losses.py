@@ -10,7 +10,7 @@ from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import Derived, Frame, OutcomeColumn, decision_field, known, label_field
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.measuring.gaming import budget_need, gamed_decisions, validate_budgets
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.scores import scale, score_column
 from evenhand.core.measuring.stratified import across_strata, cell_sums, counts_of, plain, share_of, worst_group
 from evenhand.core.statistics.grid import Grid
@@ -51,16 +51,16 @@ class StrategicOptions(Input):
         return self
 
 
-def _worst_loss(job: Job, grid: Grid, losses: Sample, **more: Any) -> Json:
+def _worst_loss(asked: ToMeasure, grid: Grid, losses: Sample, **more: Any) -> Json:
     cells, groups = losses.estimate(), pool(losses, grid.weights, grid.by_group).estimate()
     counts = {} if isinstance(losses, Mean) else counts_of(losses)
-    return job.describe(
+    return asked.describe(
         across_strata(grid, worst_group(cells, grid), cells, groups=groups, counts=counts, **more), grid
     )
 
 
-def _wrong(job: Job, grid: Grid, decisions: Ints) -> Flags:
-    return np.asarray(decisions != grid.table[label_field(job.schema)])
+def _wrong(asked: ToMeasure, grid: Grid, decisions: Ints) -> Flags:
+    return np.asarray(decisions != grid.table[label_field(asked.schema)])
 
 
 def _distance(frame: Frame, column: str, target: str | float, power: int, reweighed: bool) -> Floats:
@@ -86,13 +86,13 @@ def _loss_need(spec: Spec, options: LossOptions) -> Need:
     return known(column), known(schema.label.column) if schema.label.continuous else label_field(schema), *sums
 
 
-def measure_loss(job: Job) -> Json:
-    first, label, *sums = need = _loss_need(job.spec, job.options)
-    grid = job.scene.grid(*need)
+def measure_loss(asked: ToMeasure) -> Json:
+    first, label, *sums = need = _loss_need(asked.spec, asked.options)
+    grid = asked.breakdown.grid(*need)
     if not sums:
-        return _worst_loss(job, grid, share_of(grid, _wrong(job, grid, grid.table[first])))
+        return _worst_loss(asked, grid, share_of(grid, _wrong(asked, grid, grid.table[first])))
     totals = [grid.table[field] for field in sums]
-    if not job.schema.has_continuous_label:
+    if not asked.schema.has_continuous_label:
         totals = [np.where(grid.table[label] == POSITIVE, *totals[at : at + 2]) for at in range(0, len(sums), 2)]
     mass = grid.mass[:, None]
     loss, second, *reweighed = (cell_sums(grid, total) / mass for total in totals)
@@ -101,21 +101,21 @@ def measure_loss(job: Job) -> Json:
         # Where large losses have the heavier weights, Σw²(loss − mean)² implies a smaller size than Kish's.
         linearised = (reweighed[1] - 2 * loss * reweighed[0]) / mass + loss**2 / size
         size = np.where((variance > EQUAL_WITHIN) & (linearised > 0), np.clip(variance / linearised, 1, size), size)
-    return _worst_loss(job, grid, Mean.of(loss, variance, size))
+    return _worst_loss(asked, grid, Mean.of(loss, variance, size))
 
 
 def _minimax_need(spec: Spec, options: MinimaxOptions) -> Need:
     return label_field(spec.context_schema), decision_field(spec.context_schema), *map(OutcomeColumn, options.rivals)
 
 
-def measure_minimax(job: Job) -> Json:
-    _, *models = need = _minimax_need(job.spec, job.options)
-    grid = job.scene.grid(*need)
-    errors = [share_of(grid, _wrong(job, grid, grid.table[model])) for model in models]
+def measure_minimax(asked: ToMeasure) -> Json:
+    _, *models = need = _minimax_need(asked.spec, asked.options)
+    grid = asked.breakdown.grid(*need)
+    errors = [share_of(grid, _wrong(asked, grid, grid.table[model])) for model in models]
     own, *rivals = worst = [worst_group(sample.estimate(), grid).value for sample in errors]
-    measurement = _worst_loss(job, grid, errors[0], forms={"excess": plain(own - np.min(worst, axis=0))})
+    measurement = _worst_loss(asked, grid, errors[0], forms={"excess": plain(own - np.min(worst, axis=0))})
     values = (figure(mean(plain(rival), grid.stratum_weights).value[0]) for rival in rivals)
-    return measurement | {"by_column": dict(zip(job.options.rivals, values, strict=True))}
+    return measurement | {"by_column": dict(zip(asked.options.rivals, values, strict=True))}
 
 
 def _strategic_need(spec: Spec, options: StrategicOptions) -> Need:
@@ -123,13 +123,13 @@ def _strategic_need(spec: Spec, options: StrategicOptions) -> Need:
     return label_field(spec.context_schema), *gamed
 
 
-def measure_strategic(job: Job) -> Json:
-    if job.options.responded:
-        grid = job.scene.grid(*_strategic_need(job.spec, job.options))
-        decisions = grid.table[OutcomeColumn(job.options.responded)]
+def measure_strategic(asked: ToMeasure) -> Json:
+    if asked.options.responded:
+        grid = asked.breakdown.grid(*_strategic_need(asked.spec, asked.options))
+        decisions = grid.table[OutcomeColumn(asked.options.responded)]
     else:
-        grid, decisions = gamed_decisions(job, job.options.budgets, job.options.attribute)
-    return _worst_loss(job, grid, share_of(grid, _wrong(job, grid, decisions)))
+        grid, decisions = gamed_decisions(asked, asked.options.budgets, asked.options.attribute)
+    return _worst_loss(asked, grid, share_of(grid, _wrong(asked, grid, decisions)))
 
 
 METRICS = [

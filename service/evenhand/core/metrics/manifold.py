@@ -8,10 +8,10 @@ from pydantic import Field
 from evenhand.core.arrays import Floats, Json
 from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import category
+from evenhand.core.measuring.breakdown import ROW, Breakdown
 from evenhand.core.measuring.decisions import outcome_fields
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.points import distance_features, points, require_distances, rows_by_stratum, sample_note
-from evenhand.core.measuring.scene import ROW, Scene
 from evenhand.core.measuring.stratified import across_strata, plain
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.nearest import nearest_in_other_group
@@ -45,21 +45,21 @@ def _need(spec: Spec) -> Need:
     return *outcome_fields(schema, ("decision", "label")), *distance_features(schema)
 
 
-def measure(job: Job) -> Json:
-    scene, need = job.scene, _need(job.spec)
-    everyone = Scene(job.spec, scene.counts, [], scene.context, scene.limits)
-    key = "hfm", job.options.sample, tuple(scene.context_names)
-    distances = scene.counts.remember(key, lambda: _distances(job, everyone))
+def measure(asked: ToMeasure) -> Json:
+    breakdown, need = asked.breakdown, _need(asked.spec)
+    everyone = Breakdown(asked.spec, breakdown.counts, [], breakdown.context, breakdown.limits)
+    key = "hfm", asked.options.sample, tuple(breakdown.context_names)
+    distances = breakdown.counts.remember(key, lambda: _distances(asked, everyone))
     # All the columns together are not their intersection, so that measurement has no groups.
-    alone = len(scene.attributes) == 1
-    grid = (scene if alone else everyone).rows(*need)
+    alone = len(breakdown.attributes) == 1
+    grid = (breakdown if alone else everyone).rows(*need)
     rows = grid.table[ROW]
-    own = [_by_stratum(distances.by_column[column][:, rows], grid) for column in scene.attribute_names]
+    own = [_by_stratum(distances.by_column[column][:, rows], grid) for column in breakdown.attribute_names]
     largest, average = np.fmax.reduce([most for most, _ in own]), np.array([mean for _, mean in own])
     average = np.nansum(average, axis=0) / (~np.isnan(average)).sum(axis=0)
     previous = np.full_like(largest, np.nan)
-    if alone and scene.attribute_names[0] in distances.by_reference:
-        previous, _ = _by_stratum(distances.by_reference[scene.attribute_names[0]][:, rows], grid)
+    if alone and breakdown.attribute_names[0] in distances.by_reference:
+        previous, _ = _by_stratum(distances.by_reference[breakdown.attribute_names[0]][:, rows], grid)
     forms = {
         "maximal": plain(np.log10(largest[0] / largest[1])),
         "average": plain(np.log10(average[0] / average[1])),
@@ -67,7 +67,7 @@ def measure(job: Job) -> Json:
     }
     why = "no_comparison" if np.isnan(largest).all() else "zero_distance"
     cells = forms["maximal"][grid.stratum] if alone else None
-    measurement = job.describe(across_strata(grid, forms["maximal"], cells, forms=forms, why_no_value=why), grid)
+    measurement = asked.describe(across_strata(grid, forms["maximal"], cells, forms=forms, why_no_value=why), grid)
     for group in [*measurement["groups"], *(group for stratum in measurement["strata"] for group in stratum["groups"])]:
         group |= {"value": None, "undefined": "not_by_group"}
     return measurement | distances.sample
@@ -84,17 +84,17 @@ def _by_stratum(distances: Floats, grid: Grid) -> tuple[Floats, Floats]:
     return largest, np.array(sums) / total_by(stratum, mass, grid.strata)
 
 
-def _distances(job: Job, everyone: Scene) -> Distances:
-    need, kept = _need(job.spec), everyone.counts.kept_rows
+def _distances(asked: ToMeasure, everyone: Breakdown) -> Distances:
+    need, kept = _need(asked.spec), everyone.counts.kept_rows
     grid = everyone.rows(*need)
-    size, sample = len(grid.table), job.options.sample
+    size, sample = len(grid.table), asked.options.sample
     if size > MOST_ROWS and not sample:
         detail = f"hfm compares every pair of rows, so it takes {MOST_ROWS:,}, not {size:,}. Set its option `sample`."
         raise ProblemError("limit_exceeded", detail)
-    taken = np.random.default_rng(job.spec.seed).permutation(size) < (sample or size)
+    taken = np.random.default_rng(asked.spec.seed).permutation(size) < (sample or size)
 
     groupings, referenced = [], []
-    for attribute in job.schema.protected:
+    for attribute in asked.schema.protected:
         coding, codes = everyone.coding(category(attribute)), grid.table[category(attribute)]
         groupings.append(np.where(codes == coding.missing, -1, codes))
         if attribute.reference is not None and (reference := coding.find(attribute.reference)) is not None:
@@ -111,15 +111,15 @@ def _distances(job: Job, everyone: Scene) -> Distances:
             points(everyone, places),
             groups[:, rows],
             outcomes[:, rows],
-            lambda share: job.progress((done + share * own) / work),  # noqa: B023
+            lambda share: asked.progress((done + share * own) / work),  # noqa: B023
         )
         done += own
     found[np.isinf(found)] = np.nan
-    columns = [attribute.column for attribute in job.schema.protected]
+    columns = [attribute.column for attribute in asked.schema.protected]
     return Distances(
         {column: found[:, at] for at, column in enumerate(columns)},
         {column: found[:, at] for at, (column, _) in enumerate(referenced, len(columns))},
-        sample_note(int(taken.sum()), size, job.spec.seed),
+        sample_note(int(taken.sum()), size, asked.spec.seed),
     )
 
 

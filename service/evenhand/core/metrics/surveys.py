@@ -11,7 +11,7 @@ from evenhand.cells.text import name_key
 from evenhand.core.arrays import Json
 from evenhand.core.declarations import require_distinct
 from evenhand.core.measuring.describe import blank, with_intervals
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.statistics.pooling import Sample
 from evenhand.errors import ProblemError, quote_some
 from evenhand.schemas.base import ColumnName, Input
@@ -58,12 +58,12 @@ def _accepted_despite_disparity(answer: Answer, effects: dict[str, Effect]) -> l
     return answer.disparity + harmless
 
 
-def _measure(accepted: Callable[[Answer, dict[str, Effect]], list[str]], job: Job) -> Json:
-    features, survey = set(map(name_key, job.schema.features)), job.options.survey
-    effects = {name_key(name): effect for name, effect in job.options.effects.items()}
+def _measure(accepted: Callable[[Answer, dict[str, Effect]], list[str]], asked: ToMeasure) -> Json:
+    features, survey = set(map(name_key, asked.schema.features)), asked.options.survey
+    effects = {name_key(name): effect for name, effect in asked.options.effects.items()}
     content = sum(features <= set(map(name_key, accepted(answer, effects))) for answer in survey)
     share = Sample(np.full((1, 1, 1), float(content)), np.full((1, 1, 1), float(len(survey))))
-    (value,), (interval,) = with_intervals(share.estimate(), job.spec.alpha)
+    (value,), (interval,) = with_intervals(share.estimate(), asked.spec.alpha)
     return blank(len(survey), None, 1.0) | {"value": value, "interval": interval}
 
 

@@ -6,7 +6,7 @@ from evenhand.cells.text import name_key
 from evenhand.core.arrays import Json
 from evenhand.core.counting.fields import Feature, category
 from evenhand.core.measuring.describe import blank
-from evenhand.core.measuring.metric import Job, Metric
+from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import share_below
 from evenhand.core.statistics.association import cramers_v
 from evenhand.core.tables import Table, is_key, total_by, weight
@@ -16,13 +16,13 @@ PARTS = 10
 LISTED_TIES = 100
 
 
-def measure(job: Job) -> Json:
-    schema, scene, table = job.schema, job.scene, job.scene.counts.kept_rows
+def measure(asked: ToMeasure) -> Json:
+    schema, breakdown, table = asked.schema, asked.breakdown, asked.breakdown.counts.kept_rows
     features = {name_key(column) for column in schema.features}
     used = [attribute.column for attribute in schema.protected if name_key(attribute.column) in features]
     ties: dict[str, list[Json]] = {attribute.column: [] for attribute in schema.protected}
     for place, column in enumerate(schema.features):
-        rows = scene.has(table, Feature(column))
+        rows = breakdown.has(table, Feature(column))
         values, tally = table[Feature(column)][rows], table.tally[:, rows]
         if not is_key(values):
             _, rank = np.unique(values, return_inverse=True)
@@ -32,16 +32,18 @@ def measure(job: Job) -> Json:
         for attribute in schema.protected:
             if name_key(attribute.column) != name_key(column):
                 field = category(attribute)
-                crossed = Table({0: values, 1: table[field][rows]}, tally).where(scene.has(table, field)[rows]).add_up()
+                crossed = (
+                    Table({0: values, 1: table[field][rows]}, tally).where(breakdown.has(table, field)[rows]).add_up()
+                )
                 tie = cramers_v(crossed[0], crossed[1], crossed.tally) if len(crossed) else None
                 ties[attribute.column].append({"attribute": attribute.column, "feature": column, "association": tie})
-        job.progress(place / len(schema.features))
+        asked.progress(place / len(schema.features))
     ranked = [
         tie for own in ties.values() for tie in sorted(own, key=lambda tie: -(tie["association"] or 0))[:LISTED_TIES]
     ]
     # It is a count, not an estimate, so its interval is the value itself.
     counted = {"value": float(len(used)), "interval": [float(len(used))] * 2}
-    return blank(scene.counts.people, None, 1.0) | counted | {"protected_features": used, "ties": ranked}
+    return blank(breakdown.counts.people, None, 1.0) | counted | {"protected_features": used, "ties": ranked}
 
 
 METRICS = [

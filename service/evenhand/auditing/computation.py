@@ -1,0 +1,165 @@
+"""An audit from stored files to the result as it is stored. This is what runs in the child process."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+
+import pydantic_core
+from packaging.version import Version
+
+from evenhand import __version__
+from evenhand.auditing.sources import StoredBatch, open_sources
+from evenhand.core import alarms, engine
+from evenhand.core.arrays import Json
+from evenhand.core.catalog import CATALOG
+from evenhand.core.counting.selection import Window
+from evenhand.core.judging import policy
+from evenhand.core.judging.digest import differences, figures, result_digest
+from evenhand.core.judging.headlines import headlines
+from evenhand.core.measurements import Progress
+from evenhand.errors import ProblemError
+from evenhand.ingest.convert import file_digest
+from evenhand.limits import Limits
+from evenhand.schemas.result import Verdict
+from evenhand.schemas.spec import Spec
+
+LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "pyarrow")} | {"python": platform.python_version()}
+TOOLS: Json = {"version": __version__, "libraries": LIBRARIES}
+
+# An audit within all of these takes a second or two at most.
+SMALL_ROWS = 200_000
+SMALL_ROWS_TO_COMPARE = 2_000
+SMALL_BATCHES = 200
+SMALL_THRESHOLDS = 20_000
+SMALL_MEASUREMENTS = 300
+
+
+@dataclass(frozen=True)
+class AuditInputs:
+    spec: Spec
+    batches: list[StoredBatch]
+    window: Window | None
+    # Given for a monitor's run that may alert.
+    ticks_a_year: float | None
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class AuditOutput:
+    body: str
+    verdict: Verdict | None
+    summary: dict[str, int]
+    provenance: Json
+    headlines: Json
+    signal: alarms.Signal | None
+
+
+def provenance(spec_sha256: str, seed: int, inputs: list[Json], submitted_by: str, metadata: Json) -> Json:
+    """What is known before the audit runs. `compute` supplies the result's digests and the versions that ran it."""
+    digests = {"spec_sha256": spec_sha256, "inputs": inputs, "result_sha256": None, "stored_result_sha256": None}
+    return digests | TOOLS | {"seed": seed, "submitted_by": submitted_by, "metadata": metadata}
+
+
+def is_small(spec: Spec, rows: Sequence[int]) -> bool:
+    schema, metrics = spec.context_schema, spec.metrics or []
+    compares_rows = any(CATALOG[request.id].keeps_rows for request in metrics)
+    attributes = len(schema.protected) + len(schema.intersections)
+    measurements = len(metrics) * attributes * (1 + len(schema.contexts) + len(schema.joint_contexts))
+    thresholds = measurements * spec.sweep.size if spec.sweep else 0
+    few_rows = sum(rows) <= (SMALL_ROWS_TO_COMPARE if compares_rows or spec.explore else SMALL_ROWS)
+    return (
+        few_rows
+        and len(rows) <= SMALL_BATCHES
+        and thresholds <= SMALL_THRESHOLDS
+        and measurements <= SMALL_MEASUREMENTS
+    )
+
+
+def compute(order: AuditInputs, paths: list[Path], progress: Progress) -> AuditOutput:
+    for damage in _damaged(order.batches, paths):
+        raise ProblemError(damage["code"], damage["detail"], 500, batch_id=damage["batch_id"])
+    spec, schema = order.spec, order.spec.context_schema
+    late_label = schema.label.column if schema.id and schema.label else None
+    sources = open_sources(order.batches, paths, spec.columns(), late_label)
+    counted = engine.count_rows(spec, sources, order.limits, order.window, progress)
+    result = engine.evaluate(spec, counted, progress)
+    signal = alarms.signal(spec, counted, result, order.ticks_a_year) if order.ticks_a_year else None
+    body = pydantic_core.to_json(result).decode()
+    digests = {"result_sha256": result_digest(result), "stored_result_sha256": _text_digest(body)}
+    checks = result["checks"]
+    return AuditOutput(
+        body, policy.verdict(checks), policy.summarise(checks), TOOLS | digests, headlines(result), signal
+    )
+
+
+def mismatch(code: str, detail: str, batch_id: str | None = None) -> Json:
+    return {"code": code, "detail": detail, "batch_id": batch_id}
+
+
+def verify(
+    body: str, claims: Json, erased: list[str], order: AuditInputs, paths: list[Path], progress: Progress
+) -> list[Json]:
+    """`claims` is the audit's provenance, with its verdict, summary and headlines."""
+    found = (
+        [] if _is_intact(body, claims) else [mismatch("result_changed", "The stored result or verdict was altered.")]
+    )
+    found += [mismatch("batch_erased", f"The rows of batch {gone} have been erased.", gone) for gone in erased]
+    found += [damage for damage in _damaged(order.batches, paths) if damage["batch_id"] not in erased]
+    if found:
+        return found
+    stored = json.loads(body)
+    try:
+        fresh = json.loads(compute(replace(order, ticks_a_year=None), paths, progress).body)
+    except ProblemError as problem:
+        return _differs(stored, claims, f"the audit is refused with {problem.code}: {problem.detail}", None)
+    if places := ", ".join(islice(differences(figures(stored), figures(fresh)), 5)):
+        return _differs(stored, claims, f"the result differs at {places}.", policy.verdict(fresh["checks"]))
+    return _altered_headlines(stored, claims["headlines"])
+
+
+def _differs(stored: Json, claims: Json, how: str, verdict: Verdict | None) -> list[Json]:
+    """The digests hold. If an earlier release made the audit, it is the method that has changed since."""
+    if Version(claims["version"]) >= Version(__version__):
+        return [mismatch("figures_differ", f"Computed again, {how}")]
+    if altered := _altered_headlines(stored, claims["headlines"]):
+        return altered
+    detail = (
+        f"The audit is intact. Evenhand {claims['version']} gave it the verdict {claims['verdict'] or 'none'}, and the "
+        f"method has been corrected since: {__version__} gives {verdict or 'none'}, and {how}"
+    )
+    return [mismatch("corrected_since", detail) | {"audited_verdict": claims["verdict"], "current_verdict": verdict}]
+
+
+def _is_intact(body: str, claims: Json) -> bool:
+    if _text_digest(body) != claims["stored_result_sha256"]:
+        return False
+    result = json.loads(body)
+    derived = result_digest(result), policy.verdict(result["checks"]), policy.summarise(result["checks"])
+    return derived == (claims["result_sha256"], claims["verdict"], claims["summary"])
+
+
+def _altered_headlines(result: Json, stored: Json) -> list[Json]:
+    """Series, gauges and comparisons read these in place of the result."""
+    if not any(differences(stored, headlines(result), "headlines")):
+        return []
+    return [mismatch("result_changed", "The stored figures that series and comparisons show were altered.")]
+
+
+def _damaged(batches: list[StoredBatch], paths: list[Path]) -> list[Json]:
+    found = []
+    for batch, path in zip(batches, paths, strict=True):
+        try:
+            if file_digest(path) != batch.sha256:
+                found.append(mismatch("batch_changed", f"The stored copy of batch {batch.id} was altered.", batch.id))
+        except FileNotFoundError:
+            found.append(mismatch("batch_missing", f"Batch {batch.id} is not in the storage.", batch.id))
+    return found
+
+
+def _text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,1 +1,0 @@
-"""Models side by side, on accuracy and fairness."""

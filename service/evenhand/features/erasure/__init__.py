@@ -1,1 +1,0 @@
-"""Erasing batches, on request or by age."""

@@ -1,1 +1,0 @@
-"""An audit as a page to read, and the console."""

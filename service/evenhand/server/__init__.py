@@ -1,0 +1,1 @@
+"""The service: its API, its worker, and what they store."""

@@ -1,0 +1,73 @@
+"""The API, put together."""
+
+from functools import cache, partial
+
+from anyio import CapacityLimiter
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
+from prometheus_client import CollectorRegistry
+
+from evenhand import __version__
+from evenhand.server.features.activity import routes as activity
+from evenhand.server.features.audits import routes as audits
+from evenhand.server.features.batches import routes as batches
+from evenhand.server.features.health import routes as health
+from evenhand.server.features.keys import routes as keys
+from evenhand.server.features.monitors import routes as monitors
+from evenhand.server.features.specs import routes as specs
+from evenhand.server.features.webhooks import routes as webhooks
+from evenhand.server.openapi import DESCRIPTION, openapi_document
+from evenhand.server.runtime import Runtime
+from evenhand.server.settings import usable_cores
+from evenhand.server.web.auth import Gate
+from evenhand.server.web.console import serve_console
+from evenhand.server.web.observe import Observe
+from evenhand.server.web.problems import handle_problems
+
+FEATURES = (audits, batches, specs, monitors, webhooks, keys, activity, health)
+
+
+def routed_app() -> FastAPI:
+    """The routes alone, which is all that the OpenAPI document needs."""
+    app: FastAPI = FastAPIOffline(
+        title="Evenhand",
+        version=__version__,
+        description=DESCRIPTION,
+        redoc_url=None,
+        redirect_slashes=False,
+        separate_input_output_schemas=False,
+        generate_unique_id_function=lambda route: route.name,
+        # Swagger's page would otherwise send the document's address to an online validator.
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    for feature in FEATURES:
+        app.include_router(feature.router)
+    handle_problems(app)
+    app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]
+    return app
+
+
+def create_app(runtime: Runtime, on_loopback: bool) -> FastAPI:
+    app, registry = routed_app(), CollectorRegistry()
+    app.state.runtime, app.state.registry = runtime, registry
+    app.state.gate = Gate(runtime, on_loopback)
+    app.state.in_flight = set()
+    # These bound how many child processes read files or draw reports at once, and so the memory that they use.
+    app.state.child_slots = {
+        "small": CapacityLimiter(4),
+        "large": CapacityLimiter(max(2, usable_cores())),
+        "drawing": CapacityLimiter(2),
+    }
+    serve_console(app)
+    app.add_middleware(Observe, registry=registry)
+    if runtime.settings.cors_origins:
+        # Outermost, so that errors get its headers too.
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=runtime.settings.cors_origins,
+            allow_methods=["GET", "POST", "PATCH", "DELETE"],
+            allow_headers=["Authorization", "Prefer", "Idempotency-Key", "X-Request-ID"],
+            expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
+        )
+    return app

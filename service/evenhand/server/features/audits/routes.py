@@ -1,0 +1,128 @@
+from functools import partial
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
+from sqlalchemy.orm import Session
+
+from evenhand.core.arrays import Json
+from evenhand.errors import ProblemError
+from evenhand.report import work
+from evenhand.report.work import comparison_chart
+from evenhand.schemas.audit import Audit, AuditListing, ListedAudit, Model, ModelListing, NewAudit, Verification
+from evenhand.schemas.comparison import Comparison, ComparisonQuery
+from evenhand.schemas.paging import Page
+from evenhand.server.db import models
+from evenhand.server.features.activity.service import read_one, read_page, record
+from evenhand.server.features.audits import by_model, reading, service, verifying
+from evenhand.server.features.audits.comparing import compare
+from evenhand.server.features.audits.finishing import finish, unfinished
+from evenhand.server.features.audits.reading import audit_json, wait_for
+from evenhand.server.features.batches.service import FEW_INLINE_BYTES, lane_of
+from evenhand.server.features.specs.service import spec_of
+from evenhand.server.web.auth import Reader, Running, Writer
+from evenhand.server.web.idempotency import Idempotent
+from evenhand.server.web.lookup import fetch
+from evenhand.server.web.rendering import CSV, HTML, SVG, also, render, require_result
+from evenhand.server.web.routing import api_router, preferred
+from evenhand.server.web.waiting import Waiting
+
+router = api_router("audits")
+
+
+@router.post("/audits", status_code=202, response_model=Audit, responses=reading.QUEUED)
+async def create_audit(
+    caller: Writer, runtime: Running, attempt: Idempotent, wait: Waiting, body: NewAudit, request: Request
+) -> Response:
+    """Queues one spec over some rows. The body is the audit, whether or not it has ended."""
+    size = len(await request.body())
+    in_child = body.rows is not None and size > FEW_INLINE_BYTES
+    slots = request.app.state.child_slots[lane_of(size)] if in_child else None
+    made = await to_thread.run_sync(service.submit, runtime, caller, attempt, body, in_child, limiter=slots)
+    return await reading.answer_queued(runtime, caller, made, wait)
+
+
+@router.get("/audits")
+def list_audits(caller: Reader, runtime: Running, query: Annotated[AuditListing, Query()]) -> Page[ListedAudit]:
+    return read_page(runtime, caller, models.Audit, query, partial(reading.show_audit, caller=caller))
+
+
+@router.get("/audits/{id}", response_model=Audit, responses=also(CSV))
+async def get_audit(caller: Reader, runtime: Running, wait: Waiting, id: str, request: Request) -> Response:
+    """With `Accept: text/csv`, one tidy row for each figure of an audit that has succeeded."""
+    await reading.wait_for(runtime, caller, wait, id)
+    if preferred(request, CSV):
+        await run_in_threadpool(require_result, runtime, caller, id)
+        audit = await run_in_threadpool(reading.audit_json, runtime, caller, id)
+        return await render(request, partial(work.table, audit), CSV, f'attachment; filename="{id}.csv"')
+    return Response(await run_in_threadpool(reading.audit_json, runtime, caller, id), media_type="application/json")
+
+
+@router.post("/audits/{id}/cancel", response_model=Audit)
+def cancel_audit(caller: Writer, runtime: Running, attempt: Idempotent, id: str) -> Response:
+    """Stops the work. An audit that has succeeded or failed cannot be cancelled."""
+
+    def cancel(session: Session) -> str:
+        audit = fetch(session, models.Audit, caller, id)
+        if unfinished(session, id):
+            finish(runtime, session, audit, None)
+            record(session, caller.actor, "cancel", audit)
+        if audit.status != "cancelled":
+            raise ProblemError("already_finished", f"The audit has {audit.status}, so it cannot be cancelled.", 409)
+        return id
+
+    return Response(reading.audit_json(runtime, caller, attempt.once(cancel)), media_type="application/json")
+
+
+@router.post(
+    "/audits/{id}/verify", status_code=202, responses={201: {"model": Verification, "description": "It has ended."}}
+)
+async def verify_audit(
+    caller: Writer, runtime: Running, attempt: Idempotent, wait: Waiting, id: str, response: Response
+) -> Verification:
+    """Checks the stored digests, then computes the audit again and compares the figures within 1e-9."""
+    made = await run_in_threadpool(attempt.once, partial(verifying.request_verification, runtime, caller, id))
+    ended = await reading.wait_for(runtime, caller, wait, made, table=models.Verification)
+    response.status_code, response.headers["Location"] = 201 if ended else 202, f"/v1/verifications/{made}"
+    return verifying.show_verification(await run_in_threadpool(read_one, runtime, caller, models.Verification, made))
+
+
+@router.get("/verifications/{id}")
+async def get_verification(caller: Reader, runtime: Running, wait: Waiting, id: str) -> Verification:
+    await reading.wait_for(runtime, caller, wait, id, table=models.Verification)
+    return verifying.show_verification(await run_in_threadpool(read_one, runtime, caller, models.Verification, id))
+
+
+@router.get("/models")
+def list_models(caller: Reader, runtime: Running, query: Annotated[ModelListing, Query()]) -> Page[Model]:
+    """Each model with the audits that speak for it now. It is ordered by name, which `starting_after` takes."""
+    return by_model.list_models(runtime, caller, query)
+
+
+@router.get("/audits/{id}/report", response_class=HTMLResponse)
+async def get_report(caller: Reader, runtime: Running, wait: Waiting, id: str, request: Request) -> Response:
+    """One self-contained page for a reader who is not a statistician. The audit must have succeeded."""
+
+    def read() -> tuple[str, Json]:
+        audit = require_result(runtime, caller, id)
+        with runtime.db.read() as session:
+            spec = spec_of(session.get_one(models.Spec, audit.spec_id))
+        return audit_json(runtime, caller, id), spec.model_dump(mode="json")
+
+    await wait_for(runtime, caller, wait, id)
+    work_to_do = partial(work.report, *await run_in_threadpool(read))
+    return await render(request, work_to_do, HTML, f'inline; filename="{id}.html"')
+
+
+@router.get("/comparisons", response_model=Comparison, responses=also(SVG))
+async def compare_audits(
+    caller: Reader, runtime: Running, query: Annotated[ComparisonQuery, Query()], request: Request
+) -> Comparison | Response:
+    """Each model's accuracy and every fairness figure, and which models no other beats on both.
+
+    With `Accept: image/svg+xml`, a plot of accuracy against one figure.
+    """
+    comparison = await run_in_threadpool(compare, runtime, caller, query)
+    return await render(request, comparison_chart(comparison, query), SVG) if preferred(request, SVG) else comparison

@@ -1,0 +1,60 @@
+"""Keeping the list of models up to date as audits end, so that reading it costs nothing for their history."""
+
+from datetime import datetime
+
+from sqlalchemy import and_, delete, func, select
+from sqlalchemy.orm import Session
+
+from evenhand.server.db.database import take_turns
+from evenhand.server.db.models import Audit, AuditInput, Batch, BatchTimes, LatestAudit, Monitor, Spec
+from evenhand.server.features.batches.service import column_key
+from evenhand.server.features.latest.displacing import Entry, with_entry
+from evenhand.server.features.latest.periods import period_of
+from evenhand.server.features.latest.sameness import spec_key
+
+
+def enter(session: Session, audit: Audit) -> None:
+    if not audit.model:
+        return
+    take_turns(session, f"{audit.project}/{audit.model}")
+    spec = session.get_one(Spec, audit.spec_id)
+    start, end = _period(session, audit, spec)
+    model = {"project": audit.project, "model": audit.model}
+    first = select(func.min(Audit.id)).filter_by(**model, model_version=audit.model_version)
+    since = session.scalar(first) if audit.model_version else audit.id
+    row = LatestAudit(audit_id=audit.id, **model, period_start=start, period_end=end, version_since=since)
+    rivals = select(LatestAudit, Audit, Spec).select_from(LatestAudit).join(Audit).join(Spec)
+    rivals = rivals.where(LatestAudit.project == audit.project, LatestAudit.model == audit.model)
+    rivals = rivals.where(Audit.stream == audit.stream, Audit.spec_name == audit.spec_name)
+    listed = [_entry(session, *found) for found in session.execute(rivals).all()]
+    kept = {entry.audit_id for entry in with_entry(listed, _entry(session, row, audit, spec))}
+    if displaced := {entry.audit_id for entry in listed} - kept:
+        session.execute(delete(LatestAudit).where(LatestAudit.audit_id.in_(displaced)))
+    if audit.id in kept:
+        session.add(row)
+
+
+def _entry(session: Session, row: LatestAudit, audit: Audit, spec: Spec) -> Entry:
+    key = spec_key(spec.name, spec.body)
+    monitor = session.get(Monitor, audit.monitor_id) if audit.monitor_id and not audit.backfill_id else None
+    watched = monitor and (monitor.model, monitor.stream, spec_key(monitor.spec.name, monitor.spec.body))
+    return Entry(
+        audit_id=audit.id,
+        verdict=audit.verdict,
+        stream=audit.stream,
+        spec=key,
+        spec_version=audit.spec_version,
+        version=audit.model_version,
+        version_since=row.version_since,
+        start=row.period_start,
+        end=row.period_end,
+        monitor_id=audit.monitor_id if watched == (audit.model, audit.stream, key) else None,
+    )
+
+
+def _period(session: Session, audit: Audit, spec: Spec) -> tuple[datetime, datetime]:
+    schema, times = spec.body["context_schema"], BatchTimes
+    of_column = and_(times.batch_id == Batch.id, times.column_key == (schema["time"] and column_key(schema["time"])))
+    spans = select(Batch.created_at, times.has_offset, times.earliest, times.latest).select_from(AuditInput).join(Batch)
+    spans = spans.outerjoin(times, of_column).where(AuditInput.audit_id == audit.id, Batch.kind == "predictions")
+    return period_of(audit.window, audit.created_at, session.execute(spans).tuples(), schema["time_zone"])

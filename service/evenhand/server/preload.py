@@ -1,0 +1,14 @@
+"""Imported once by the process that children are forked from, so that none of them pays for it."""
+
+import gc
+
+import pandas  # noqa: F401  (Arrow imports it on first use.)
+import pyarrow as pa
+
+from evenhand.ingest.formats import detect_encoding
+from evenhand.server.settings import usable_cores
+
+detect_encoding("Málaga".encode("cp1252"))
+pa.set_cpu_count(usable_cores())
+# A collection in a child would touch, and so copy, every page of these.
+gc.freeze()
