@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from evenhand.core.judging.policy import run_checks
-from evenhand.core.measuring import rates
+from evenhand.core.measuring import quantities
 from evenhand.core.metrics import disparity
 from evenhand.core.statistics.comparison import Comparison
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
@@ -79,15 +79,15 @@ def grid_of(strata, groups, confusion):
     named = Groups([[str(at)] for at in range(groups)], np.ones(groups), np.ones(groups, bool), None, False)
     grid = Grid(Table({}, np.ones((1, len(group)))), group, stratum, named, lambda _: [], False)
     # Unlike thresholds, draws differ in the sizes of their strata.
-    sizes = grid.by_stratum(weight(confusion.total(*rates.EVERYONE)))
+    sizes = grid.by_stratum(weight(confusion.total(*quantities.EVERYONE)))
     grid.stratum_weights = sizes / sizes.sum(axis=0)
     grid.weights = grid.stratum_weights[grid.stratum]
     if strata > 1:
-        grid.mix_size = float(effective_size(confusion.total(*rates.EVERYONE).sum(axis=1)).mean())
+        grid.mix_size = float(effective_size(confusion.total(*quantities.EVERYONE).sum(axis=1)).mean())
     return grid
 
 
-def compared(grid, confusion, rate=rates.SELECTION):
+def compared(grid, confusion, rate=quantities.SELECTION):
     return Comparison(rate.sample(confusion), grid)
 
 
@@ -140,7 +140,7 @@ def coverage_when_sampled_by_outcome(case, heavier, draws=DRAWS, seed=0):
 
 @np.errstate(all="ignore")
 def benefit_coverages(case, draws=DRAWS, seed=0):
-    benefit = compared(*draw(case, draws, np.random.default_rng(seed), labelled=True), rates.BENEFIT)
+    benefit = compared(*draw(case, draws, np.random.default_rng(seed), labelled=True), quantities.BENEFIT)
     truth = (case.rates[:, 0] / case.rates[:, 1]).mean()
     return {
         "group a": covered(benefit.groups[0], truth),

@@ -11,19 +11,19 @@ from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate, 
 from sklearn.metrics import precision_score
 
 from benchmarks.measuring import Row, job_spec, job_table, medians, ratio, report, stratum_rates, timed
-from evenhand.core import engine
-from evenhand.core.counting.pieces import source_of
 from evenhand.core.judging.digest import result_digest
 from evenhand.core.specs.resolve import resolve
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
+from tests.support import in_memory
+from tests.support.in_memory import source_of
 
 ROWS = 1_000_000
 AXES = ("stratum", "group", "label", "decision")
 
 
 def audit(spec: dict[str, Any], table: pa.Table) -> dict[str, Any]:
-    return engine.audit(resolve(Spec.model_validate(spec), Limits()), [source_of(table)], Limits())
+    return in_memory.audit(resolve(Spec.model_validate(spec), Limits()), [source_of(table)], Limits())
 
 
 def audit_and_store(spec: dict[str, Any], table: pa.Table) -> tuple[bytes, str]:

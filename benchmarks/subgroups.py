@@ -6,11 +6,11 @@ Every draw is a whole audit.
 import numpy as np
 import pyarrow as pa
 
-from evenhand.core import engine
-from evenhand.core.counting.pieces import source_of
 from evenhand.core.specs.resolve import resolve
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
+from tests.support import in_memory
+from tests.support.in_memory import source_of
 
 ROWS, DRAWS, GAP = 50_000, 200, 0.1
 LEAST_FOUND, MOST_ALARMS = 0.9, 0.08
@@ -40,7 +40,7 @@ def searches(rate, gap, draws, rows=ROWS, seed=0):
         columns = {name: generator.choice(len(shares), rows, p=shares) for name, shares in SHARES.items()}
         planted = np.all([columns[name] == int(value) for name, value in PLANTED.items()], axis=0)
         table = pa.table(columns | {"selected": generator.random(rows) < rate - gap * planted})
-        yield engine.audit(spec, [source_of(table)], limits)["exploration"]["subgroups"]
+        yield in_memory.audit(spec, [source_of(table)], limits)["exploration"]["subgroups"]
 
 
 def found(rate, draws=DRAWS):

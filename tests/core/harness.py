@@ -2,19 +2,19 @@
 
 import pyarrow as pa
 
-from evenhand.core import engine
-from evenhand.core.counting.pieces import source_of
 from evenhand.core.specs.resolve import resolve
 from evenhand.limits import Limits
 from evenhand.schemas.result import Result
 from evenhand.schemas.spec import Spec
+from tests.support import in_memory
+from tests.support.in_memory import source_of
 
 
 def run(spec, *batches, limits=None):
     """Each batch is a list of rows, a dict of columns or an Arrow table."""
     limits = limits or Limits()
     tables = [pa.Table.from_pylist(batch) if isinstance(batch, list) else pa.table(batch) for batch in batches]
-    result = engine.audit(resolve(Spec.model_validate(spec), limits), [source_of(table) for table in tables], limits)
+    result = in_memory.audit(resolve(Spec.model_validate(spec), limits), [source_of(table) for table in tables], limits)
     Result.model_validate(result)
     return result
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import pyarrow as pa
 import pytest
 
-from evenhand.core import engine
-from evenhand.core.counting.pieces import source_of
 from evenhand.core.specs.resolve import resolve
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
 from tests.core.harness import only, run
 from tests.core.samples import COUNTED, close, counts, refusal, spec
+from tests.support import in_memory
+from tests.support.in_memory import source_of
 
 GAP = {"metric": "demographic_parity", "max": 0.1}
 FAIR = counts(("a", 1000, 2000), ("b", 1000, 2000))
@@ -226,7 +226,7 @@ def test_a_threshold_beside_a_decision_is_said_to_be_unused():
 def audit_batches(given, *batches):
     """Each batch is its rows, and what the service would know of it."""
     sources = [replace(source_of(pa.Table.from_pylist(rows)), **known) for rows, known in batches]
-    return engine.audit(resolve(Spec.model_validate(given), Limits()), sources, Limits())
+    return in_memory.audit(resolve(Spec.model_validate(given), Limits()), sources, Limits())
 
 
 def test_a_fair_version_does_not_hide_an_unfair_one():

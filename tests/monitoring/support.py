@@ -5,11 +5,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pyarrow as pa
 
 from evenhand.core import engine
-from evenhand.core.counting.pieces import Source, source_of
+from evenhand.core.counting.pieces import Source
 from evenhand.core.specs.resolve import resolve
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
 from tests.support.deployment import WAIT
+from tests.support.in_memory import source_of
 
 GAP = {"metric": "demographic_parity", "max": 0.1}
 
@@ -33,7 +34,7 @@ def count(spec, *batches, window=None):
     """A batch is a dict of columns, or `labels(...)`."""
     resolved = resolve(Spec.model_validate(spec), Limits())
     sources = [source_of(pa.table(batch)) if isinstance(batch, dict) else batch for batch in batches]
-    return resolved, engine.count_rows(resolved, sources, Limits(), window, lambda _: None)
+    return resolved, engine.prepare(resolved, sources, Limits(), window, lambda _: None)
 
 
 def run(spec, *batches, window=None):

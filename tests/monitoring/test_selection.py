@@ -7,11 +7,11 @@ import pyarrow as pa
 import pytest
 
 from evenhand.cells.notation import Notation
-from evenhand.core.counting.pieces import source_of
 from evenhand.core.counting.selection import Window
 from evenhand.errors import ProblemError
 from tests.core.harness import measurement, only
 from tests.monitoring.support import GAP, codes, labels, run, spec_with
+from tests.support.in_memory import source_of
 
 MARCH = Window(datetime(2025, 3, 1, tzinfo=UTC), datetime(2025, 4, 1, tzinfo=UTC))
 ERROR_GAP = {"metric": "equal_opportunity", "max": 0.1}

@@ -16,12 +16,12 @@ from evenhand import __version__
 from evenhand.auditing.sources import StoredBatch, open_sources
 from evenhand.core import alarms, engine
 from evenhand.core.arrays import Json
-from evenhand.core.catalog import CATALOG
 from evenhand.core.counting.selection import Window
 from evenhand.core.judging import policy
 from evenhand.core.judging.digest import differences, figures, result_digest
 from evenhand.core.judging.headlines import headlines
 from evenhand.core.measurements import Progress
+from evenhand.core.specs.plan import keeps_rows
 from evenhand.errors import ProblemError
 from evenhand.ingest.convert import file_digest
 from evenhand.limits import Limits
@@ -67,11 +67,10 @@ def provenance(spec_sha256: str, seed: int, inputs: list[Json], submitted_by: st
 
 def is_small(spec: Spec, rows: Sequence[int]) -> bool:
     schema, metrics = spec.context_schema, spec.metrics or []
-    compares_rows = any(CATALOG[request.id].keeps_rows for request in metrics)
     attributes = len(schema.protected) + len(schema.intersections)
     measurements = len(metrics) * attributes * (1 + len(schema.contexts) + len(schema.joint_contexts))
     thresholds = measurements * spec.sweep.size if spec.sweep else 0
-    few_rows = sum(rows) <= (SMALL_ROWS_TO_COMPARE if compares_rows or spec.explore else SMALL_ROWS)
+    few_rows = sum(rows) <= (SMALL_ROWS_TO_COMPARE if keeps_rows(spec) or spec.explore else SMALL_ROWS)
     return (
         few_rows
         and len(rows) <= SMALL_BATCHES
@@ -86,7 +85,7 @@ def compute(order: AuditInputs, paths: list[Path], progress: Progress) -> AuditO
     spec, schema = order.spec, order.spec.context_schema
     late_label = schema.label.column if schema.id and schema.label else None
     sources = open_sources(order.batches, paths, spec.columns(), late_label)
-    counted = engine.count_rows(spec, sources, order.limits, order.window, progress)
+    counted = engine.prepare(spec, sources, order.limits, order.window, progress)
     result = engine.evaluate(spec, counted, progress)
     signal = alarms.signal(spec, counted, result, order.ticks_a_year) if order.ticks_a_year else None
     body = pydantic_core.to_json(result).decode()

@@ -18,6 +18,7 @@ from evenhand.core.metrics import (
     unawareness,
 )
 from evenhand.schemas.catalog import CatalogEntry
+from evenhand.schemas.spec import MetricRequest
 
 _GROUP = (disparity, parity, distributions, calibration, losses, conjunctions, differential)
 _OTHER = (entropy, lipschitz, manifold, unawareness, interventions, surveys, attribution)
@@ -39,6 +40,12 @@ DEFAULT_METRICS = (
     "equalized_odds",
     "group_benefit",
 )
+# Taken in their place where there is only a label.
+OF_LABELS_ALONE = "base_rate_parity"
+
+
+def metric_for(request: MetricRequest) -> Metric:
+    return CATALOG[request.id].given(request.options)
 
 
 def entry(metric: Metric) -> CatalogEntry:

@@ -1,4 +1,4 @@
-"""An audit from end to end: count the rows once, then measure, judge and explain."""
+"""An audit from end to end: select, join, derive and summarise the rows; then measure, judge and explain."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,11 +7,15 @@ from functools import cache
 import numpy as np
 
 from evenhand.core.arrays import Json
-from evenhand.core.counting.count import Need, Summaries, count
+from evenhand.core.counting.count import Summaries, summarise
+from evenhand.core.counting.derive import derive
+from evenhand.core.counting.encode import Encoder, declared_fields
 from evenhand.core.counting.exclusion import describe_excluded
-from evenhand.core.counting.fields import Field, category
+from evenhand.core.counting.fields import category
+from evenhand.core.counting.join import join
 from evenhand.core.counting.pieces import Source
 from evenhand.core.counting.selection import Selection, Window, select
+from evenhand.core.counting.summaries import Summary, Tally
 from evenhand.core.doubts import ENOUGH_PEOPLE, Doubt, refuse_any
 from evenhand.core.explore import exploration_needs, explore
 from evenhand.core.judging import answers, left_out, versions
@@ -23,7 +27,7 @@ from evenhand.core.measurements import Progress, plan, take
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields, group_need
 from evenhand.core.measuring.labels import accuracy, accuracy_need, label_need, label_shares
 from evenhand.core.measuring.strata import IN_EACH_STRATUM
-from evenhand.core.specs.plan import Slot, attribute_sets, context_sets, crossings, slots
+from evenhand.core.specs.plan import attribute_sets, context_sets, crossings, keeps_rows, slots
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
@@ -39,55 +43,33 @@ class PreparedAudit:
     limits: Limits = field(repr=False)
 
 
-def audit(
-    spec: Spec,
-    sources: Sequence[Source],
-    limits: Limits,
-    window: Window | None = None,
-    progress: Progress = lambda _: None,
-) -> Json:
-    """The result for a resolved spec."""
-    counted = count_rows(spec, sources, limits, window, progress)
-    return evaluate(spec, counted, progress)
-
-
 def _counting_share(spec: Spec) -> float:
-    return 0.1 if any(slot.metric.keeps_rows for slot in slots(spec)) else 0.6
+    return 0.1 if keeps_rows(spec) else 0.6
 
 
-def count_rows(
+def prepare(
     spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress
 ) -> PreparedAudit:
-    counted = _count(spec, sources, limits, window, progress)
+    counted = _summarised(spec, sources, limits, window, progress)
 
     def checks_alone(own: Sequence[Source], strict: Spec) -> list[Json]:
-        alone = _count(spec, own, limits, window, lambda _: progress(_counting_share(spec)))
+        alone = _summarised(spec, own, limits, window, lambda _: progress(_counting_share(spec)))
         return checks_only(strict, alone) if alone.counts.people >= ENOUGH_PEOPLE else []
 
     return replace(counted, doubts=counted.doubts + versions.doubts(spec, sources, checks_alone))
 
 
 @np.errstate(all="ignore")
-def _count(
+def _summarised(
     spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress
 ) -> PreparedAudit:
     schema = spec.context_schema
-    selection = select(spec, sources, window)
-    needs = [
-        (*dimension_fields(attributes, ()), *need)
-        for attributes in attribute_sets(schema)
-        for need in (label_need(schema), *answers.needs(schema))
-    ]
-    needs += [dimension_fields([a], c) for a in schema.protected for c in crossings([a], context_sets(schema))]
-    kept: dict[Field, None] = {}
-    for slot in slots(spec):
-        own: list[Need] = [(*dimension_fields(slot.attributes, slot.context), *need) for need in _needs(slot, spec)]
-        needs += [group_need(spec, slot.attributes), *([] if slot.metric.keeps_rows else own)]
-        if slot.metric.keeps_rows:
-            kept |= dict.fromkeys(field for need in own for field in need)
+    selection = join(schema, sources, select(spec, sources, window))
+    wanted = _summaries(spec)
+    fields = list(dict.fromkeys([*declared_fields(schema), *(field for one in wanted for field in one.fields)]))
+    encoder = Encoder(schema, fields, derive(schema, fields, selection.read), limits)
     step = _counting_share(spec) / max(sum(source.rows for source in sources), 1)
-    needs += [accuracy_need(schema), *exploration_needs(spec)]
-    counts = count(schema, needs, list(kept), selection.read, limits, lambda rows: progress(rows * step))
+    counts = summarise(wanted, encoder, selection.read, lambda rows: progress(rows * step))
     doubts = [*counts.meanings.doubts, *selection.doubts, *answers.opposed(schema, counts)]
     refuse_any(doubts)
     if window is None:
@@ -95,8 +77,23 @@ def _count(
     return PreparedAudit(replace(counts, windowed=window is not None), selection, doubts, limits)
 
 
-def _needs(slot: Slot, spec: Spec) -> list[Need]:
-    return slot.metric.needs(spec, slot.options)
+def _summaries(spec: Spec) -> list[Summary]:
+    """What the findings, the checks and the searches read, and then what the metrics do."""
+    schema = spec.context_schema
+    keys = [
+        (*dimension_fields(attributes, ()), *need)
+        for attributes in attribute_sets(schema)
+        for need in (label_need(schema), *answers.needs(schema))
+    ]
+    keys += [dimension_fields([a], c) for a in schema.protected for c in crossings([a], context_sets(schema))]
+    wanted: list[Summary] = [*map(Tally, keys)]
+    for slot in slots(spec):
+        cells = dimension_fields(slot.attributes, slot.context)
+        wanted += [
+            Tally(group_need(spec, slot.attributes)),
+            *(one.by(cells) for one in slot.metric.needs(spec, slot.options)),
+        ]
+    return [*wanted, *map(Tally, [accuracy_need(schema), *exploration_needs(spec)])]
 
 
 def _require_references(spec: Spec, counts: Summaries) -> None:
@@ -150,7 +147,7 @@ def evaluate(spec: Spec, counted: PreparedAudit, progress: Progress = lambda _: 
         "unknown_rates": left_out.unknown_rates(breakdowns),
         "excluded": excluded,
         "duplicates": counted.selection.duplicates,
-        "resolved": counts.meanings.resolved,
+        "resolved": counts.meanings.derived.resolved,
         "labelled": [label_shares(breakdown)[0] for breakdown in breakdowns if schema.label],
         "accuracy": accuracy(counts, spec),
     }

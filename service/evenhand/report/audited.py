@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from evenhand.core.arrays import Json
-from evenhand.core.catalog import CATALOG
+from evenhand.core.catalog import CATALOG, metric_for
 from evenhand.core.judging.policy import WHY_UNDEFINED
 from evenhand.core.measuring.metric import Metric
 from evenhand.report.words import crossed, quoted
+from evenhand.schemas.spec import MetricRequest
 
 WORST_FIRST = ("fail", "inconclusive", "pass")
 
@@ -38,6 +39,10 @@ class Measure:
     @property
     def heading(self) -> str:
         return self.title if self.of_class is None else f"{self.title}, class {quoted([self.of_class])}"
+
+    @property
+    def is_disparity(self) -> bool:
+        return self.metric.value_is == "disparity"
 
     @property
     def only_swept(self) -> bool:
@@ -71,7 +76,7 @@ class Audited:
         found: dict[tuple[object, ...], Measure] = {}
         for measurement in sorted(self.result["measurements"], key=lambda taken: bool(taken["context"])):
             request = self.requests[key := measurement["metric"]]
-            fresh = Measure(CATALOG[request["id"]], key, self.title(key), request)
+            fresh = Measure(metric_for(MetricRequest(**request)), key, self.title(key), request)
             found.setdefault(_identity(measurement), fresh).measurements.append(measurement)
         for check in self.result["checks"]:
             found[_identity(check)].checks.append(check)

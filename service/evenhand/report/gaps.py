@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 from evenhand.core.arrays import EQUAL_WITHIN, Json
 from evenhand.report.audited import Audited, Measure
-from evenhand.report.rates import DISPARITY, SELECTION, Rate, has_rates, rate_of
+from evenhand.report.rates import COMPARISONS, Rate, has_rates, is_selection, rate_of
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def gaps(audited: Audited, measure: Measure, measurement: Json) -> list[Gap]:
     """Every listed comparison, seen from both sides."""
     whole = measurement["form_intervals"].get("max_pairwise")
     listed = [(p["a"], p["b"], p["difference"], p["interval"], p.get("rate")) for p in measurement["pairs"]]
-    if measure.metric.id == DISPARITY:
+    if measure.is_disparity:
         whole = measurement["interval"]
         listed = [(g["group"], None, g["value"], g["interval"], None) for g in measurement["groups"] if g["compared"]]
     wider, found = widening(audited, measure, measurement), []
@@ -49,8 +49,8 @@ def gaps(audited: Audited, measure: Measure, measurement: Json) -> list[Gap]:
 def widening(audited: Audited, measure: Measure, measurement: Json) -> float:
     """How much wider an interval must be to allow for all the comparisons that it was picked from (Bonferroni)."""
     groups = sum(group["compared"] for group in measurement["groups"])
-    comparisons = groups if measure.metric.id == DISPARITY and groups > 2 else groups * (groups - 1) // 2
-    comparisons *= 2 if measure.metric.id == "equalized_odds" else 1
+    comparisons = groups if measure.is_disparity and groups > 2 else groups * (groups - 1) // 2
+    comparisons *= max(len(measure.metric.quantities), 1)
     comparisons *= sum(peer.key == measure.key for peer in audited.measures[tuple(measurement["attributes"])])
     return _quantile(audited.alpha / max(comparisons, 1)) / _quantile(audited.alpha)
 
@@ -94,10 +94,10 @@ def leading(audited: Audited, measures: list[Measure]) -> Measure:
     """The measure that speaks for a set of groups: the one with the worst check, or else the plainest."""
 
     def order(measure: Measure) -> tuple[bool, bool, int, int, float]:
-        plain = has_rates(audited, measure)
+        plain = has_rates(measure)
         gap = main_gap(audited, measure) if plain else None
-        preferred = (DISPARITY, *SELECTION) if measure.only_swept else (*SELECTION, DISPARITY)
-        place = preferred.index(measure.metric.id) if measure.metric.id in preferred else len(preferred)
+        place = COMPARISONS.index(measure.metric.value_is) if is_selection(measure) else len(COMPARISONS)
+        place = -1 if measure.only_swept and measure.is_disparity else place
         measured = gap is not None or measure.only_swept
         return not plain, not measured, measure.urgency, place, -gap.margin if gap else 0
 

@@ -7,7 +7,7 @@ from evenhand.core.arrays import Json
 from evenhand.core.judging.findings.audit_wide import SMALL_GROUP
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.meaning import direction
-from evenhand.report.rates import DISPARITY, figure_of, out_of
+from evenhand.report.rates import figure_of, out_of
 from evenhand.report.words import crossed, name, number, percent
 
 MOST_ROWS, MOST_COLUMNS = 16, 8
@@ -35,7 +35,7 @@ class HeatMap:
 
 def heat_map(audited: Audited, measure: Measure, of_two: str | None) -> HeatMap | None:
     attributes, rate = measure.raw["attributes"], figure_of(audited, measure, of_two)
-    field = of_two or {DISPARITY: "selection_rate", "score_parity": "mean_score"}.get(measure.metric.id, "value")
+    field = rate.field if rate else "value"
     groups = {tuple(group["group"]): group for group in measure.raw["groups"]}
     if len(attributes) < 2 or any(len(key) != len(attributes) for key in groups):
         return None

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from evenhand.core.arrays import Json
 from evenhand.report.audited import Audited, Measure, basis
-from evenhand.report.rates import DISPARITY, figure_of
 from evenhand.report.words import crossed, name
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart. Each has its own symbol too.
@@ -40,7 +39,7 @@ class Chart:
 
 def sweep_charts(audited: Audited, measure: Measure, conditioned: Json | None) -> list[Chart]:
     """Calegari's Figure 1: each group, and between groups. Overall is dashed beside a context."""
-    raw, is_disparity = measure.raw["sweep"], measure.metric.id == DISPARITY
+    raw, is_disparity = measure.raw["sweep"], measure.is_disparity
     both = [measure.raw, conditioned] if conditioned else [measure.raw]
     score, tolerance = f"Threshold on {crossed([audited.schema['score']['column']])}", raw["tolerance"]
     people = {str(group["group"]): group["n"] * group["compared"] for group in measure.raw["groups"]}
@@ -65,7 +64,7 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Json | None) -
         many = len(raw[part])
         return f"The {MOST_SWEPT_GROUPS} largest of {many:,} {part}." if many > MOST_SWEPT_GROUPS else ""
 
-    rate, around_zero = figure_of(audited, measure), (-tolerance, tolerance)
+    around_zero = -tolerance, tolerance
     if is_disparity:
         each = f"Above 0, the group is worse off. {note('groups')}"
         between = f"Above 0, the first group is worse off than the second. {note('pairs')}"
@@ -73,8 +72,8 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Json | None) -
             Chart("Each group", score, "Disparity", list(lines("groups", ("group",))), around_zero, note=each),
             Chart("Between groups", score, "Difference", list(lines("pairs", ("a", "b"))), note=between),
         ]
-    of_two = "true_positive_rate" if measure.metric.id == "equalized_odds" else ""
-    own = "True positive rate" if of_two else rate.title if rate else "Figure"
+    first = next(iter(measure.metric.quantities), None)
+    own, of_two = (first.title, first.field.removeprefix("value")) if first else ("Figure", "")
     within = (1 - tolerance, 1) if measure.metric.direction == "higher" else (0, tolerance)
     whole = [line(measure.title, taken, taken["sweep"], 0) for taken in both]
     return [

@@ -3,26 +3,25 @@
 import re
 
 from evenhand.report.audited import Audited, Measure
-from evenhand.report.rates import DISPARITY, PAIRWISE, RATIOS, WORST_GROUP, Rate, figure_of
+from evenhand.report.rates import Rate, figure_of
 from evenhand.report.words import FAIRER, lowered, number, percent, quoted
 
 SAME_FIGURE = 1e-9
 _GISTS = {
-    DISPARITY: "most uneven share of the decisions",
-    "disparate_treatment": "widest gap from the overall selection rate",
-    "conditional_statistical_parity": "mean gap in selection rate, whichever way it runs",
-    "equalized_odds": "widest gap in true or false positive rate",
+    "max_pairwise": "widest gap in {}",
+    "min_max_ratio": "lowest ratio of {}",
+    "max_vs_overall": "widest gap from the overall {}",
+    "mean_stratum": "mean gap in {}, whichever way it runs",
+    "disparity": "most uneven share of the decisions",
+    "worst_group": "worst group's {}",
 }
 
 
-def gist(audited: Audited, measure: Measure) -> str:
+def gist(measure: Measure) -> str:
     """A few words to set under a measure's title."""
-    metric, figure = measure.metric.id, figure_of(audited, measure)
-    what = _GISTS.get(metric)
-    if figure and metric in (*PAIRWISE, *RATIOS, *WORST_GROUP):
-        how = "widest gap in" if metric in PAIRWISE else "lowest ratio of" if metric in RATIOS else "worst group's"
-        what = f"{how} {lowered(figure.title)}"
-    way = "1 is parity" if metric in RATIOS else FAIRER[measure.metric.direction]
+    metric = measure.metric
+    what = _GISTS.get(metric.value_is, "").format(" or ".join(lowered(one.title) for one in metric.quantities))
+    way = "1 is parity" if metric.value_is == "min_max_ratio" else FAIRER[metric.direction]
     return f"{what}; {way}" if what else way
 
 
@@ -37,7 +36,8 @@ def direction(figure: Rate, higher: str = "Higher") -> str:
 
 def extremes(audited: Audited, measure: Measure) -> str:
     """Of a measure that is no comparison of rates. No test is made, so it speaks only of these data."""
-    figure, field = figure_of(audited, measure), "mean_score" if measure.metric.id == "score_parity" else "value"
+    figure = figure_of(audited, measure)
+    field = figure.field if figure else "value"
     groups = [group for group in measure.raw["groups"] if group["compared"] and group.get(field) is not None]
     if not figure or len(groups) < 2:
         return ""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from evenhand.core.arrays import Json
+from evenhand.core.specs.presets import FOUR_FIFTHS
 from evenhand.report.audited import Audited
 from evenhand.report.words import quoted
 
@@ -32,5 +33,5 @@ def tables(audited: Audited) -> list[Table]:
         for title, columns in kinds.items()
         for attributes, measures in audited.measures.items()
         for measure in measures
-        if set(attributes) == columns and measure.key == "disparate_impact"
+        if set(attributes) == columns and measure.key == FOUR_FIFTHS.metric
     ]

@@ -9,7 +9,7 @@ from evenhand.report.audited import Audited, Measure, why_undefined
 from evenhand.report.gaps import Gap, clearest, followed, gaps, group_in, is_level, main_gap, turned, widening
 from evenhand.report.meaning import extremes, gist, reading
 from evenhand.report.particulars import particulars
-from evenhand.report.rates import DISPARITY, SELECTION, figure_of, has_rates
+from evenhand.report.rates import COMPARISONS, figure_of, has_rates, is_selection
 from evenhand.report.words import capital, counted, crossed, lowered, number, percent, quoted, span
 
 MOST_CONTEXTS = 4
@@ -17,8 +17,6 @@ MOST_CONTEXTS = 4
 FULL_COVERAGE = 0.9
 # A gap within this share of the overall one is about the same.
 SAME_WITHIN = 0.1
-# The measures besides the rates whose p-value is of a gap between groups. Calibration's, for one, is not.
-OTHER_GAPS = ("group_benefit", "score_parity", "auc_parity", "gamma_subgroup_fairness", "differential_fairness")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def story(audited: Audited, lead: Measure, measures: list[Measure]) -> Story:
     ruled = [check["context"] for check in lead.checks]
     told = [taken for taken in lead.conditioned if taken["context"] in ruled or len(taken["attributes"]) == 1]
     shown = sorted(told, key=lambda taken: taken["context"] not in ruled)[:MOST_CONTEXTS]
-    gap = main_gap(audited, lead) if has_rates(audited, lead) else None
+    gap = main_gap(audited, lead) if has_rates(lead) else None
     besides = _other_measures(audited, lead, gap, measures)
     if lead.only_swept:
         return _across_thresholds(audited, lead, shown, besides)
@@ -71,9 +69,9 @@ def _standing(gap: Gap) -> str:
 
 def _headline(lead: Measure, gap: Gap) -> str:
     if gap.sure:
-        named = "" if gap.rate.benefit and lead.metric.id in (*SELECTION, DISPARITY) else f" on {_the(gap)}"
+        named = "" if gap.rate.benefit and is_selection(lead) else f" on {_the(gap)}"
         return f"Overall, {_standing(gap)}{named}."
-    whole = lead.raw["interval"] if lead.metric.id == DISPARITY else lead.raw["form_intervals"]["max_pairwise"]
+    whole = lead.raw["interval"] if lead.is_disparity else lead.raw["form_intervals"]["max_pairwise"]
     rates = "the true or false positive rate" if gap.of_two else _the(gap)
     rest = f", but do not rule out one of {_points(whole[1])}." if whole else "."
     return f"Overall, the data show no clear gap in {rates}{rest}"
@@ -156,12 +154,16 @@ def _cautions(audited: Audited, measurement: Json, gap: Gap | None = None) -> It
 def _other_measures(audited: Audited, lead: Measure, told: Gap | None, measures: list[Measure]) -> str:
     """So that a quiet leading measure does not pass for a clean bill."""
     others = [measure for measure in measures if measure.key != lead.key]
-    found = [gap for m in others if has_rates(audited, m) and (gap := main_gap(audited, m)) and gap.sure]
+    found = [gap for m in others if has_rates(m) and (gap := main_gap(audited, m)) and gap.sure]
     by_rate = {told.rate.title: ""} if told and told.sure else {}
     for gap in sorted(found, key=lambda gap: not gap.ahead):
         against = f" (worse for {quoted(gap.behind)})" if gap.rate.benefit and gap.size > 0 else ""
         by_rate.setdefault(gap.rate.title, _the(gap) + against)
-    tested = [m for m in others if m.metric.id in OTHER_GAPS and m.raw["p_value"] is not None]
+    tested = [
+        m
+        for m in others
+        if m.metric.value_is in (*COMPARISONS, "other_gap") and not has_rates(m) and m.raw["p_value"] is not None
+    ]
     titles = [*by_rate.values(), *(lowered(m.title) for m in tested if m.raw["p_value"] < audited.alpha)]
     named = list(dict.fromkeys(filter(None, titles)))
     opening = "Clear gaps also show" if told and told.sure else "Clear gaps do show"
@@ -176,7 +178,7 @@ def _bare_figure(audited: Audited, lead: Measure, shown: list[Json], besides: st
         return f"is {number(measurement['value'])} ({interval if measurement['interval'] else 'with no interval'})."
 
     contexts = [" ".join([f"{_among(audited, m)}, it {figure(m)}", *_cautions(audited, m)]) for m in shown]
-    said = [reading(lead) or f"It is the {gist(audited, lead)}.", extremes(audited, lead), *particulars(lead)]
+    said = [reading(lead) or f"It is the {gist(lead)}.", extremes(audited, lead), *particulars(lead)]
     overall = " ".join(filter(None, said)) if lead.raw["value"] is not None else ""
     return Story(f"{lead.heading} {figure(lead.raw)}", overall, contexts, besides)
 
@@ -213,7 +215,7 @@ def _behind_across(audited: Audited, lead: Measure) -> tuple[int, int, str]:
         return 0, 0, ""
     compared = [group["group"] for group in lead.raw["groups"] if group["compared"]]
     sides = [(f"{quoted(c['group'])} is worse off", c, 1) for c in sweep["groups"] if c["group"] in compared]
-    if lead.metric.id != DISPARITY:
+    if not lead.is_disparity:
         sides = [
             (f"{quoted(pair[one])} is worse off than {quoted(pair[other])}", pair, way * rate.benefit)
             for pair in sweep["pairs"]

@@ -8,7 +8,7 @@ from evenhand.core.arrays import Json
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.gaps import reference_of
 from evenhand.report.meaning import SAME_FIGURE, shown
-from evenhand.report.rates import DISPARITY, PAIRWISE, RATIOS, WORST_GROUP, Rate, figure_of
+from evenhand.report.rates import Rate, figure_of
 from evenhand.report.words import Interval, capital, lowered, number, quoted
 
 
@@ -47,7 +47,7 @@ def _in_the_stratum(audited: Audited, check: Json) -> str:
     ]
     cells = sorted((c for c in cells if c["value"] is not None and c["group"] in compared), key=lambda c: c["value"])
     figure = figure_of(audited, measure)
-    if len(cells) < 2 or not figure or measure.metric.id == DISPARITY:
+    if len(cells) < 2 or not figure or measure.is_disparity:
         return ""
     low, high = (f"{shown(figure, cell['value'])} for {quoted(cell['group'])}" for cell in (cells[0], cells[-1]))
     return f"There, the {lowered(figure.title)} runs from {low} to {high}."
@@ -56,15 +56,15 @@ def _in_the_stratum(audited: Audited, check: Json) -> str:
 def _origins(audited: Audited, check: Json) -> Iterator[Origin]:
     measure = audited.measure_of(check)
     taken = next(taken for taken in measure.measurements if taken["context"] == check["context"])
-    metric, field = measure.metric.id, check["field"]
-    if field == "max_pairwise" or (field == "value" and metric in (*PAIRWISE, "equalized_odds")):
+    kind = measure.metric.value_is if check["field"] == "value" else check["field"]
+    if kind == "max_pairwise":
         yield from _gaps(audited, measure, taken)
     elif not (figure := figure_of(audited, measure)):
         return
-    elif field == "min_max_ratio" or (field == "value" and metric in RATIOS):
-        yield from _ratios(figure, taken, field == "value" and audited.is_against_reference(measure))
-    elif field == "value" and (metric in WORST_GROUP or (metric == DISPARITY and figure.benefit)):
-        yield from _groups(figure, taken, metric == DISPARITY)
+    elif kind == "min_max_ratio":
+        yield from _ratios(figure, taken, check["field"] == "value" and audited.is_against_reference(measure))
+    elif kind == "worst_group" or (kind == "disparity" and figure.benefit):
+        yield from _groups(figure, taken, measure.is_disparity)
 
 
 def _gaps(audited: Audited, measure: Measure, taken: Json) -> Iterator[Origin]:

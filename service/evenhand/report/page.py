@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -18,7 +17,7 @@ from evenhand.report.left_out import left_out
 from evenhand.report.lines import Chart
 from evenhand.report.origins import origin_of
 from evenhand.report.particulars import particulars
-from evenhand.report.rates import favourable, metric_rate
+from evenhand.report.rates import favourable, in_words
 from evenhand.report.sections import sections
 from evenhand.report.style import POLICY, STYLE
 
@@ -39,7 +38,7 @@ def render_report(audit: Json, spec: Json) -> str:
         favourable=favourable(audited),
         left_out=list(left_out(audited)),
         unjustified=listing([words.crossed([name]) for name in contexts if not audited.is_justified([name])]),
-        metric_rate=partial(metric_rate, audited),
+        metric_rate=lambda metric: in_words(audited, CATALOG[metric].quantities[0]),
         new_york=new_york.tables(audited),
         metrics=[CATALOG[metric] for metric in dict.fromkeys(request["id"] for request in spec["metrics"])],
     )

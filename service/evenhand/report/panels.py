@@ -8,7 +8,7 @@ from evenhand.report.audited import Audited, Measure, basis
 from evenhand.report.forest import Block, Forest, Mark
 from evenhand.report.gaps import Gap, group_in, reference_of
 from evenhand.report.meaning import direction
-from evenhand.report.rates import DISPARITY, PAIRWISE, TWO_RATES, Rate, figure_of, has_rates, out_of, rate_of
+from evenhand.report.rates import Rate, figure_of, has_rates, in_words, out_of, rate_of
 from evenhand.report.words import counted, crossed, name, percent, quoted
 
 MOST_GROUPS = 16
@@ -31,10 +31,10 @@ def shown_contexts(measure: Measure) -> list[Json]:
 
 
 def of_groups(audited: Audited, measure: Measure) -> Iterator[Forest]:
-    metric, rate = measure.metric.id, rate_of(audited, measure)
+    metric, rate = measure.metric, rate_of(audited, measure)
     if measure.only_swept or not measure.raw["groups"]:
         return
-    if metric == DISPARITY:
+    if measure.is_disparity:
         caption = (
             "Each group's share of the unfavourable decisions, minus its share of the favourable ones. "
             "Above 0, it is worse off."
@@ -43,18 +43,15 @@ def of_groups(audited: Audited, measure: Measure) -> Iterator[Forest]:
             caption = "Each group's share of those not selected, minus its share of those selected."
         marks = _own(measure, "value", "selection_rate", lambda taken: _either_way(measure.checks_on(taken, "value")))
         yield _forest(measure, marks, 0, caption, "Disparity", "Selection rate")
-    elif rate and metric == "disparate_impact":
+    elif rate and "ratio" in measure.raw["groups"][0]:
         reference = reference_of(measure.raw)
         against = quoted(reference) if reference else "the reference"
         against = against if audited.is_against_reference(measure) else "the highest group"
         marks = _own(measure, "ratio", "value", lambda taken: _minimum(measure.checks_on(taken, "value")))
         caption = f"{_named(rate)} Plotted: each group's divided by that of {against}. {direction(rate, 'Above 1')}"
-        yield _forest(measure, marks, 1, caption, "Ratio", "Selection rate")
-    elif metric == "equalized_odds":
-        for field in TWO_RATES:
-            own = rate_of(audited, measure, field)
-            assert own
-            yield _own_figures(measure, own, field)
+        yield _forest(measure, marks, 1, caption, "Ratio", rate.title)
+    elif len(metric.quantities) > 1:
+        yield from (_own_figures(measure, in_words(audited, one, measure.of_class)) for one in metric.quantities)
     elif rate and (other := _baseline(measure.raw)):
         caption = f"{_named(rate)} Plotted: each group's minus that of {quoted(other)}. {direction(rate, 'Above 0')}"
         forest = _forest(measure, _differences(measure, other), 0, caption, "Difference", rate.title)
@@ -63,7 +60,7 @@ def of_groups(audited: Audited, measure: Measure) -> Iterator[Forest]:
         yield forest
     elif any(group["value"] is not None for group in measure.raw["groups"]):
         if figure := figure_of(audited, measure):
-            yield _own_figures(measure, figure, "mean_score" if metric == "score_parity" else "value")
+            yield _own_figures(measure, figure)
         else:
             yield _forest(measure, _own(measure, "value"), None, "Each group's own figure.", "Figure")
 
@@ -72,8 +69,8 @@ def _named(figure: Rate) -> str:
     return f"{figure.title}: {figure.plainly.rstrip(',')}."
 
 
-def _own_figures(measure: Measure, figure: Rate, field: str) -> Forest:
-    forest = _forest(measure, _own(measure, field), None, f"{_named(figure)} {direction(figure)}", figure.title)
+def _own_figures(measure: Measure, figure: Rate) -> Forest:
+    forest = _forest(measure, _own(measure, figure.field), None, f"{_named(figure)} {direction(figure)}", figure.title)
     return replace(forest, as_percent=figure.is_share)
 
 
@@ -119,7 +116,7 @@ def _own(measure: Measure, field: str, beside: str = "", limits: Callable[[Json]
 
 
 def _differences(measure: Measure, other: list[str]) -> Marks:
-    fields = ("max_pairwise", "value") if measure.metric.id in PAIRWISE else ("max_pairwise",)
+    fields = ("max_pairwise", "value") if measure.metric.value_is == "max_pairwise" else ("max_pairwise",)
 
     def marks(measurement: Json) -> dict[str, Mark]:
         pairs = {str(pair["a"]): pair for pair in measurement["pairs"] if pair["b"] == other}
@@ -191,7 +188,7 @@ def of_strata(audited: Audited, measure: Measure, measurement: Json, gap: Gap | 
     def blocks(marks: Callable[[Json], list[Mark]]) -> list[Block]:
         return [Block(label, marks(part), counted(part["n"], "person", "people")) for label, part in shown]
 
-    if not gap or not has_rates(audited, measure):
+    if not gap or not has_rates(measure):
         own = blocks(lambda part: [Mark("", part["value"], part["interval"])])
         return Forest(own, None, f"{measure.heading} in each {context}.", (context, "Figure", ""), notes=notes)
     field, groups = gap.of_two or "value", [group for group in (gap.behind, gap.ahead) if group]

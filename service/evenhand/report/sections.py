@@ -11,7 +11,7 @@ from evenhand.report.gaps import leading, main_gap
 from evenhand.report.heat import HeatMap, heat_map
 from evenhand.report.lines import Chart, reliability_chart, sweep_charts
 from evenhand.report.opening import Story, story
-from evenhand.report.rates import DISPARITY, has_rates
+from evenhand.report.rates import has_rates
 from evenhand.report.words import crossed
 
 # These bound the time that a report takes, and its size, whatever the spec asks for.
@@ -58,7 +58,7 @@ def sections(audited: Audited) -> list[Section]:
     found = []
     for place, (attributes, measures) in enumerate(audited.measures.items(), 1):
         lead = leads[attributes]
-        gap = main_gap(audited, lead) if has_rates(audited, lead) else None
+        gap = main_gap(audited, lead) if has_rates(lead) else None
         contexts = {str(taken["context"]): taken["context"] for measure in measures for taken in measure.measurements}
         found.append(
             Section(
@@ -76,7 +76,7 @@ def sections(audited: Audited) -> list[Section]:
 
 
 def _unfolded(measure: Measure, is_lead: bool) -> bool:
-    return is_lead or bool(measure.checks) or measure.metric.id in (DISPARITY, "calibration")
+    return is_lead or bool(measure.checks) or measure.is_disparity or bool(reliability_chart(measure))
 
 
 def _detail(audited: Audited, measure: Measure, is_lead: bool, allowance: _Allowance) -> Detail:
@@ -97,7 +97,7 @@ def _detail(audited: Audited, measure: Measure, is_lead: bool, allowance: _Allow
 
 
 def _strata(audited: Audited, measure: Measure, is_lead: bool) -> Iterator[tuple[str, Forest, bool]]:
-    gap = main_gap(audited, measure) if has_rates(audited, measure) else None
+    gap = main_gap(audited, measure) if has_rates(measure) else None
     few = is_lead and len(measure.conditioned) <= MOST_OPEN_STRATA
     for measurement in panels.shown_contexts(measure)[1:]:
         if forest := panels.of_strata(audited, measure, measurement, gap):

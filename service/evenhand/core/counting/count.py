@@ -1,26 +1,22 @@
-"""One pass over the rows fills every table that the measurements need."""
+"""One pass over the rows makes every summary that the measurements need."""
 
 import dataclasses
-import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+import numpy as np
 import pyarrow as pa
 
 from evenhand.cells.notation import Notation
-from evenhand.core.arrays import zero_where_undefined
 from evenhand.core.counting.encode import EncodedPiece, Encoder, Meanings
-from evenhand.core.counting.fields import Field
 from evenhand.core.counting.outcomes import by_decision
 from evenhand.core.counting.pieces import Piece, Reader
-from evenhand.core.tables import MOST_PEOPLE, Table, is_key, people, radix_of, stack, weight
+from evenhand.core.counting.summaries import Rows, Summary, Tally, widest
+from evenhand.core.tables import MOST_PEOPLE, Table, is_key, people, stack
 from evenhand.errors import ProblemError
-from evenhand.limits import Limits
-from evenhand.schemas.context import ContextSchema
 
 T = TypeVar("T")
-Need = tuple[Field, ...]
 MOST_THREADS = 4
 
 
@@ -34,7 +30,7 @@ class Summaries:
     weightless: int
     # In a window, a group that a spec names may be absent.
     windowed: bool = False
-    # Summaries that are only supposed need not be whole, so nobody in them can be shuffled.
+    # False for the result of `repeated`. Its counts need not be whole numbers, so its people cannot be shuffled.
     real: bool = True
     _remembered: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
 
@@ -59,7 +55,7 @@ class Summaries:
             _remembered={},
         )
 
-    def table(self, need: Need) -> Table:
+    def table(self, need: Sequence[Hashable]) -> Table:
         covering = [table for table in self.tables if all(field in table.columns for field in need)]
         smallest = min(covering, key=len)
         if list(smallest.columns) == list(need):
@@ -70,46 +66,30 @@ class Summaries:
         return table
 
 
-def count(
-    schema: ContextSchema,
-    needs: Iterable[Need],
-    kept: Sequence[Field],
-    read: Reader,
-    limits: Limits,
-    on_rows: Callable[[int], None],
-) -> Summaries:
-    """Count a table for each need, and keep the fields in `kept` row by row."""
-    widest = _widest(needs)
-    encoder = Encoder(schema, [*(field for need in widest for field in need), *kept], read, limits)
-    parts: list[list[Table]] = [[] for _ in widest]
-    kept_parts: list[Table] = []
+def summarise(wanted: Sequence[Summary], encoder: Encoder, read: Reader, on_rows: Callable[[int], None]) -> Summaries:
+    """The one pass. All who keep rows share one table of them, so that their rows line up."""
+    kept = Rows(tuple(dict.fromkeys(field for one in wanted if isinstance(one, Rows) for field in one.fields)))
+    tallies = widest(one for one in wanted if isinstance(one, Tally))
+    parts: dict[Summary, list[Table]] = {one: [] for one in tallies}
+    if kept.fields:
+        parts[kept] = []
     rows = everyone = 0
     with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads:
         for piece in _at_least_one(read(encoder.columns()), encoder.columns()):
-            encoded = EncodedPiece(by_decision(piece, schema), encoder, threads)
-            for need, tables in zip(widest, parts, strict=True):
-                _add(tables, _summed(encoded, need))
-            if kept or not kept_parts:
-                kept_parts.append(Table({field: encoded.fields[field] for field in kept}, encoded.tally))
+            encoded = EncodedPiece(by_decision(piece, encoder.schema), encoder, threads)
+            table = Table(encoded.fields, encoded.tally)
+            for summary, so_far in parts.items():
+                so_far[:] = summary.merge([*so_far, summary.take(table)], last=False)
             rows, everyone = rows + piece.size, everyone + encoded.people
             on_rows(rows)
     if everyone > MOST_PEOPLE:
-        raise ProblemError(
-            "invalid_count", f"The counts add up to more than {MOST_PEOPLE:,}.", column=schema.people_column
-        )
+        detail = f"The counts add up to more than {MOST_PEOPLE:,}."
+        raise ProblemError("invalid_count", detail, column=encoder.schema.people_column)
     meanings = encoder.settle()
-    tables = [_with_final_codes(stack(tables), meanings).add_up() for tables in parts]
-    weightless = everyone - int(people(tables[0].tally).sum())
-    return Summaries(tables, _with_final_codes(stack(kept_parts), meanings), meanings, rows, everyone, weightless)
-
-
-def _widest(needs: Iterable[Need]) -> list[Need]:
-    """A table also serves every need whose fields it has."""
-    widest: dict[frozenset[Field], Need] = {}
-    for need in sorted(dict.fromkeys(needs), key=len, reverse=True):
-        if not any(fields.issuperset(need) for fields in widest):
-            widest[frozenset(need)] = need
-    return list(widest.values())
+    made = {one: one.merge([_with_final_codes(stack(parts.pop(one)), meanings)], last=True)[0] for one in list(parts)}
+    kept_rows = made.pop(kept, Table({}, np.zeros((1, 0))))
+    weightless = everyone - int(people(made[tallies[0]].tally).sum())
+    return Summaries(list(made.values()), kept_rows, meanings, rows, everyone, weightless)
 
 
 def _at_least_one(pieces: Iterable[Piece], columns: list[str]) -> Iterable[Piece]:
@@ -119,23 +99,6 @@ def _at_least_one(pieces: Iterable[Piece], columns: list[str]) -> Iterable[Piece
         yield piece
     if piece is None:
         yield Piece(dict.fromkeys(columns, pa.array([], pa.string())), dict.fromkeys(columns, Notation()), 0, [])
-
-
-def _summed(encoded: EncodedPiece, need: Need) -> Table:
-    columns = {field: encoded.fields[field] for field in need}
-    sums = {
-        f: zero_where_undefined(values) * weight(encoded.tally) for f, values in columns.items() if not is_key(values)
-    }
-    rows = Table(columns | sums, encoded.tally)
-    # With more possible cells than rows, a piece hardly shrinks by itself, and waits to be added up with others.
-    possible = math.prod(radix_of(values) for values in columns.values() if is_key(values))
-    return rows.add_up() if possible <= len(rows) else rows
-
-
-def _add(tables: list[Table], table: Table) -> None:
-    tables.append(table)
-    if sum(map(len, tables[1:])) > max(len(tables[0]), 2**20):
-        tables[:] = [stack(tables).add_up()]
 
 
 def _with_final_codes(table: Table, meanings: Meanings) -> Table:

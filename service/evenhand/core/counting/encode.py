@@ -1,7 +1,7 @@
 """Gives cells their meaning under a spec."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -11,17 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.core.arrays import Floats, Ints, Json
-from evenhand.core.counting.cuts import find_mean, find_quantiles
+from evenhand.core.counting.derive import Derivations
 from evenhand.core.counting.dimensions import Coding, DimensionCoder
-from evenhand.core.counting.features import numeric_features
-from evenhand.core.counting.fields import Category, Derived, Feature, Field, OutcomeColumn, category, past_threshold
+from evenhand.core.counting.fields import Category, Derived, Feature, Field, OutcomeColumn, category
 from evenhand.core.counting.numbers import read_counts, read_numbers, read_scale, read_weights
 from evenhand.core.counting.outcomes import MISSING, OutcomeCoder, settle_classes
-from evenhand.core.counting.pieces import Piece, Reader
+from evenhand.core.counting.pieces import Piece
 from evenhand.core.doubts import Doubt
 from evenhand.errors import quote
 from evenhand.limits import Limits
-from evenhand.schemas.context import ContextSchema, Decision, Dimension, Protected, Quantiles
+from evenhand.schemas.context import ContextSchema, Decision, Dimension, Protected
 
 # Below this many rows, handing a column to a thread costs more than it saves.
 ROWS_FOR_THREADS = 2**15
@@ -31,12 +30,11 @@ ROWS_FOR_THREADS = 2**15
 class Meanings:
     """What the codes mean, known once every row has been seen."""
 
-    codings: dict[Field, Coding]
+    codings: Mapping[Any, Coding]
     final_codes: dict[Field, Ints]
     classes: list[str]
     missing: dict[str, int]
-    resolved: dict[str, list[float]]
-    median_score: float
+    derived: Derivations
     findings: list[Json]
     doubts: list[Doubt]
     coders: dict[Field, DimensionCoder]
@@ -45,21 +43,16 @@ class Meanings:
 
 
 class Encoder:
-    def __init__(self, schema: ContextSchema, fields: Iterable[Field], read: Reader, limits: Limits) -> None:
-        self.schema, self.read, self.limits = schema, read, limits
-        self.fields = list(dict.fromkeys([*_declared(schema), *fields]))
-        self.resolved: dict[str, list[float]] = {}
+    def __init__(self, schema: ContextSchema, fields: list[Field], derived: Derivations, limits: Limits) -> None:
+        self.schema, self.fields, self.derived, self.limits = schema, fields, derived, limits
         self.missing: Counter[str] = Counter()
-        self.median_score = self._median_score()
-        features = [field.column for field in self.fields if isinstance(field, Feature)]
-        numeric = numeric_features(read, features, schema)
         self.dimensions: dict[Field, DimensionCoder] = {}
         self.outcomes: dict[Field, OutcomeCoder] = {}
         for field in self.fields:
             if isinstance(field, Category):
-                self.dimensions[field] = self._dimension_coder(field.dimension)
-            elif isinstance(field, Feature) and field.column not in numeric:
-                self.dimensions[field] = self._dimension_coder(Dimension(column=field.column))
+                self.dimensions[field] = self._dimension_coder(field.dimension, derived.edges.get(field, []))
+            elif isinstance(field, Feature) and field.column not in derived.numeric_features:
+                self.dimensions[field] = self._dimension_coder(Dimension(column=field.column), [])
             elif isinstance(field, OutcomeColumn):
                 like = getattr(schema, field.like) or Decision(column=field.column)
                 self.outcomes[field] = OutcomeCoder(field.column, like, schema, limits)
@@ -73,25 +66,8 @@ class Encoder:
                 names.append(field.dimension.column if isinstance(field, Category) else field.column)
         return names
 
-    def _median_score(self) -> float:
-        score = self.schema.score
-        cut = any(isinstance(field, Derived) and field.read is past_threshold for field in self.fields)
-        if not score or isinstance(score.threshold, float) or not (cut or score.threshold):
-            return np.nan
-        median = find_quantiles(self.read, score.column, self.schema, 2)
-        if score.threshold:
-            self.resolved[score.column] = median
-        return median[0] if median else np.nan
-
-    def _dimension_coder(self, dimension: Dimension) -> DimensionCoder:
-        column, bins = dimension.column, dimension.bins
-        edges = bins if isinstance(bins, list) else []
-        if isinstance(bins, Quantiles):
-            edges = find_quantiles(self.read, column, self.schema, bins.quantiles)
-        elif bins == "mean":
-            edges = find_mean(self.read, column, self.schema)
-        if bins and not isinstance(bins, list):
-            self.resolved[column] = list(dict.fromkeys([*self.resolved.get(column, []), *edges]))
+    def _dimension_coder(self, dimension: Dimension, edges: list[float]) -> DimensionCoder:
+        column = dimension.column
         limit = "max_groups" if isinstance(dimension, Protected) else "max_strata"
         advice = "If it holds ids, name it as `id`. Cut numbers with `bins`, and join rare values with `merge`."
         too_many = self.limits.exceeded(limit, f"Column {quote(column)} has too many values", advice, column=column)
@@ -112,25 +88,14 @@ class Encoder:
         doubts = [doubt for coding in codings.values() for doubt in coding.doubts]
         doubts += [doubt for meaning in meanings for doubt in meaning.doubts]
         values = {field: coder.values() for field, coder in self.outcomes.items()}
-        return Meanings(
-            codings,
-            final_codes,
-            classes,
-            missing,
-            self.resolved,
-            self.median_score,
-            notes,
-            doubts,
-            self.dimensions,
-            values,
-        )
+        return Meanings(codings, final_codes, classes, missing, self.derived, notes, doubts, self.dimensions, values)
 
 
 class EncodedPiece:
     """The fields of one piece. Rows that stand for nobody, or weigh nothing, are left out."""
 
     def __init__(self, piece: Piece, encoder: Encoder, threads: Executor) -> None:
-        self.schema, self.median_score, self._encoder = encoder.schema, encoder.median_score, encoder
+        self.schema, self.median_score, self._encoder = encoder.schema, encoder.derived.median_score, encoder
         counts, weights = read_counts(piece, self.schema), read_weights(piece, self.schema)
         self.people = piece.size if counts is None else int(counts.sum())
         tally = np.ones((1, piece.size)) if counts is None else counts[None]
@@ -168,7 +133,7 @@ class EncodedPiece:
         return self.numbers(field.column)
 
 
-def _declared(schema: ContextSchema) -> list[Field]:
+def declared_fields(schema: ContextSchema) -> list[Field]:
     """These are checked, and their missing values counted, whether or not a metric reads them."""
     fields: list[Field] = [category(dimension) for dimension in (*schema.protected, *schema.contexts)]
     if schema.decision:

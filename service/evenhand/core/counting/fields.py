@@ -1,4 +1,4 @@
-"""What a table of counts can be keyed by or sum. Equal fields are read once, and share their tables."""
+"""What a summary can read from a row. Equal fields are read once, and share their tables."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class Derived:
-    """`read(frame, *args)` gives keys, of which 0 is missing, or floats, which are summed with each row's weight."""
+    """`read(frame, *args)` gives each row a key (an integer, with 0 for missing) or a number (NaN for missing)."""
 
     read: Callable[..., NDArray[Any]]
     args: tuple[Hashable, ...] = ()
@@ -46,6 +46,7 @@ class Derived:
 
 
 Field = Category | OutcomeColumn | Feature | Derived
+Fields = tuple[Field, ...]
 
 
 class Frame(Protocol):

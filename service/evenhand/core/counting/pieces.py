@@ -68,12 +68,6 @@ class Piece:
 Reader = Callable[[Sequence[str]], Iterator[Piece]]
 
 
-def source_of(table: pa.Table) -> Source:
-    """A table in memory whose cells are written as programs write them."""
-    notations = dict.fromkeys(table.column_names, Notation())
-    return Source(None, table.num_rows, notations, lambda names: [table.select(names)])
-
-
 def match_columns(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]:
     """The batch's name for each wanted column that it has."""
     by_key = {name_key(name): name for name in present}

@@ -1,4 +1,4 @@
-"""Which rows count: those in the window and not excluded, each batch and id once, with late labels joined."""
+"""Which rows count: those in the window and not excluded, each batch and id once."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from evenhand.cells.times import NO_TIME, in_utc, parse_times
 from evenhand.cells.words import NO_VALUE
 from evenhand.core.arrays import Flags, Ints, Json
 from evenhand.core.counting.exclusion import Excluded, find_excluded
-from evenhand.core.counting.late_labels import LateLabels, read_ids, read_late_labels, with_exact_ids
+from evenhand.core.counting.ids import read_ids, with_exact_ids
 from evenhand.core.counting.pieces import Piece, Reader, Source, match_columns, read_pieces, require_columns
 from evenhand.core.counting.repeats import without_repeats
 from evenhand.core.counting.vocabulary import known_spellings
@@ -44,6 +44,8 @@ class Selection:
     findings: list[Json] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     excluded: Excluded | None = None
+    # One for each selected row, where the schema has an `id`.
+    ids: pa.DictionaryArray | None = None
 
 
 def check_columns(spec: Spec, sources: Sequence[Source], windowed: bool) -> None:
@@ -82,16 +84,16 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
     if not rows or not (timed or schema.id or schema.exclude):
         return Selection(read, 0, notes, doubts)
 
-    keep, duplicates, late, excluded = np.ones(rows, bool), 0, None, None
+    keep, duplicates, ids, excluded = np.ones(rows, bool), 0, None, None
     if schema.exclude:
         excluded = find_excluded(schema, read, rows)
         keep, doubts = excluded.by == 0, doubts + excluded.doubts
     if timed and window and schema.time:
         times = np.full(rows, NO_TIME)
-        dated = _read_selected(read, keep, None, [schema.time])
+        dated = _read_selected(read, keep, [schema.time])
         times[keep] = np.concatenate([_read_times(piece, schema.time, schema) for piece in dated])
         if excluded:
-            others = _read_selected(read, ~keep, None, [schema.time])
+            others = _read_selected(read, ~keep, [schema.time])
             times[~keep] = np.concatenate([_read_times(piece, schema.time, schema, True) for piece in others])
         inside = (times != NO_TIME) & (times >= _microseconds(window.start, NO_TIME))
         inside &= times < _microseconds(window.end, -NO_TIME - 1)
@@ -101,21 +103,18 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
             message = f"{undated:,} rows have no time in column {quote(schema.time)}, so they are in no window."
             notes.append(finding("missing_time", message))
     if schema.id:
-        pieces = _read_selected(partial(read_pieces, with_exact_ids(predictions, schema.id)), keep, None, [schema.id])
+        pieces = _read_selected(partial(read_pieces, with_exact_ids(predictions, schema.id)), keep, [schema.id])
         ids = pc.dictionary_encode(pa.concat_arrays([read_ids(piece, schema) for piece in pieces]))
         id_of_row = np.full(rows, -1)
         id_of_row[keep] = ids.indices.fill_null(-1).to_numpy()
-        before, keep = int(keep.sum()), _last_of_each(_within_versions(id_of_row, predictions), keep)
-        if duplicates := before - int(keep.sum()):
+        id_was_read, keep = keep, _last_of_each(_within_versions(id_of_row, predictions), keep)
+        if duplicates := len(ids) - int(keep.sum()):
             message = (
                 f"{duplicates:,} predictions repeat an id in column {quote(schema.id)}; the latest of each counts."
             )
             notes.append(finding("duplicate_ids", message, "info"))
-        late = read_late_labels(schema, sources, ids.dictionary, id_of_row)
-        if late and keep.any() and not (late.of_row[keep] >= 0).any():
-            message = f"No label has the id of a prediction; check that column {quote(schema.id)} is written alike."
-            notes.append(finding("labels_unmatched", message))
-    return Selection(partial(_read_selected, read, keep, late), duplicates, notes, doubts, excluded)
+        ids = ids.filter(keep[id_was_read])
+    return Selection(partial(_read_selected, read, keep), duplicates, notes, doubts, excluded, ids)
 
 
 def _any_has(sources: Sequence[Source], column: str) -> bool:
@@ -150,13 +149,10 @@ def _erased(window: Window, left: int) -> Iterator[Doubt]:
         )
 
 
-def _read_selected(read: Reader, keep: Flags, late: LateLabels | None, columns: Sequence[str]) -> Iterator[Piece]:
+def _read_selected(read: Reader, keep: Flags, columns: Sequence[str]) -> Iterator[Piece]:
     start = 0
     for piece in read(columns):
-        rows = slice(start, start := start + piece.size)
-        if late and late.column in piece.cells:
-            piece = replace(piece, cells=piece.cells | {late.column: late.over(piece.cells[late.column], rows)})
-        yield piece.where(keep[rows])
+        yield piece.where(keep[start : (start := start + piece.size)])
 
 
 def _last_of_each(id_of_row: Ints, keep: Flags) -> Flags:

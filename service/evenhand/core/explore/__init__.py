@@ -4,7 +4,9 @@ from math import comb
 
 from evenhand.cells.text import name_key
 from evenhand.core.arrays import Json, figure
-from evenhand.core.counting.count import Need, Summaries
+from evenhand.core.catalog import CATALOG
+from evenhand.core.counting.count import Summaries
+from evenhand.core.counting.fields import Fields
 from evenhand.core.declarations import declared_names, invalid_spec, require_distinct, settle_merge
 from evenhand.core.explore import contexts, subgroups
 from evenhand.core.measuring.metric import require_binary_label
@@ -32,9 +34,10 @@ def settle_exploration(spec: Spec) -> None:
     search.context = declared_names(search.context, schema.contexts, "`explore.subgroups.context`", "contexts")
     if schema.weight:
         raise ProblemError("not_applicable", "The subgroup search uses exact tests on people, so it takes no `weight`.")
-    if search.metric != "demographic_parity" and not schema.label:
+    needs_label = "label" in CATALOG[search.metric].inputs
+    if needs_label and not schema.label:
         raise ProblemError("missing_input", f"A subgroup search on {search.metric} needs a `label`.")
-    if search.metric != "demographic_parity" and schema.has_decision:
+    if needs_label and schema.has_decision:
         require_binary_label(spec, f"A subgroup search on {search.metric}")
     if sum(comb(len(search.columns), size) for size in range(1, search.depth + 1)) > MOST_COLUMN_SETS:
         raise invalid_spec(f"The subgroup search takes {MOST_COLUMN_SETS:,} sets of columns at most. Lower `depth`.")
@@ -50,7 +53,7 @@ def _as_declared(listed: list[Dimension], declared: list[Dimension], where: str)
     return [Dimension(**dimension.model_dump(include=set(Dimension.model_fields))) for dimension in settled]
 
 
-def exploration_needs(spec: Spec) -> list[Need]:
+def exploration_needs(spec: Spec) -> list[Fields]:
     if not spec.explore:
         return []
     search = spec.explore.subgroups
@@ -63,7 +66,7 @@ def explore(spec: Spec, counts: Summaries, limits: Limits) -> Json | None:
     search = spec.explore.subgroups
     return {
         "note": NOTE,
-        "threshold": None if spec.context_schema.has_decision else figure(counts.meanings.median_score),
+        "threshold": None if spec.context_schema.has_decision else figure(counts.meanings.derived.median_score),
         "contexts": contexts.rank(spec, spec.explore.contexts, counts, limits),
         "subgroups": subgroups.search(spec, search, counts) if search else None,
     }

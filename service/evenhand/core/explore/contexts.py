@@ -6,15 +6,14 @@ import numpy as np
 
 from evenhand.cells.text import name_key
 from evenhand.core.arrays import Json, figure, highest
-from evenhand.core.catalog import CATALOG
-from evenhand.core.counting.count import Need, Summaries
-from evenhand.core.counting.fields import decision_field
+from evenhand.core.counting.count import Summaries
+from evenhand.core.counting.fields import Fields, decision_field
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.decisions import decided
 from evenhand.core.measuring.describe import coverage, with_intervals
 from evenhand.core.measuring.figures import Figures
 from evenhand.core.measuring.metric import ToMeasure
-from evenhand.core.metrics.disparity import compare
+from evenhand.core.metrics.disparity import METRICS, compare
 from evenhand.core.statistics.association import context_association
 from evenhand.core.statistics.grid import Grid
 from evenhand.limits import Limits
@@ -22,7 +21,7 @@ from evenhand.schemas.context import Dimension, Protected
 from evenhand.schemas.spec import Spec
 
 
-def needs(spec: Spec, candidates: list[Dimension]) -> list[Need]:
+def needs(spec: Spec, candidates: list[Dimension]) -> list[Fields]:
     decision = decision_field(spec.context_schema)
     return [
         (*dimension_fields([attribute], [candidate]), decision)
@@ -47,7 +46,7 @@ def _others(attribute: Protected, candidates: list[Dimension]) -> Iterator[Dimen
 
 
 def _disparity(breakdown: Breakdown) -> tuple[Figures, Grid]:
-    asked = ToMeasure("demographic_disparity", CATALOG["demographic_disparity"], None, breakdown)
+    asked = ToMeasure("", METRICS[0], None, breakdown)
     decisions = decided(asked)
     return compare(asked, decisions.grid, decisions.confusion()), decisions.grid
 

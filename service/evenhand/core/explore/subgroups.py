@@ -9,10 +9,13 @@ import numpy as np
 from scipy.special import rel_entr
 
 from evenhand.core.arrays import Floats, Ints, Json
-from evenhand.core.counting.count import Need, Summaries
-from evenhand.core.counting.fields import Category, category, decision_field, label_field
-from evenhand.core.counting.outcomes import MISSING, NEGATIVE, POSITIVE
+from evenhand.core.catalog import CATALOG
+from evenhand.core.counting.count import Summaries
+from evenhand.core.counting.fields import Category, Fields, category, decision_field, label_field
+from evenhand.core.counting.outcomes import MISSING, POSITIVE
 from evenhand.core.explore.exact import lower_tail, moments
+from evenhand.core.measuring.quantities import Rate
+from evenhand.core.statistics.confusion import FN, FP, TN, TP
 from evenhand.core.tables import Table, number_combinations, people, total_by
 from evenhand.schemas.spec import Spec, SubgroupSearch
 
@@ -30,10 +33,16 @@ class Candidate:
     successes: Floats
 
 
-def need(spec: Spec, search: SubgroupSearch) -> Need:
+def need(spec: Spec, search: SubgroupSearch) -> Fields:
     schema = spec.context_schema
-    label = () if search.metric == "demographic_parity" else (label_field(schema),)
+    label = (label_field(schema),) if "label" in CATALOG[search.metric].inputs else ()
     return (*_context(spec, search), *map(category, search.columns), decision_field(schema), *label)
+
+
+def _rate(search: SubgroupSearch) -> Rate:
+    (rate,) = CATALOG[search.metric].quantities
+    assert isinstance(rate, Rate)
+    return rate
 
 
 def _context(spec: Spec, search: SubgroupSearch) -> list[Category]:
@@ -53,8 +62,8 @@ def search(spec: Spec, search: SubgroupSearch, counts: Summaries) -> Json:
             new = [candidate for candidate in best if not any(_same_people(candidate, old) for old in shortlist)]
             shortlist = heapq.nlargest(wanted, [*shortlist, *new], key=lambda candidate: candidate.evidence)
     listed = sorted(_tested(shortlist, totals, searched, spec, counts), key=lambda subgroup: subgroup["p_value"])
-    if spec.context_schema.positive_is == "adverse" and search.metric in ("equal_opportunity", "predictive_equality"):
-        # These speak of the positive class, whereas the search followed the benefit.
+    if _rate(search).benefit(spec.context_schema.positive_is == "adverse") < 0:
+        # The search followed those who fared well, whom this rate does not count.
         for subgroup in listed:
             subgroup |= {
                 "rate": 1 - subgroup["rate"],
@@ -69,13 +78,11 @@ def search(spec: Spec, search: SubgroupSearch, counts: Summaries) -> Json:
 def _outcomes(spec: Spec, search: SubgroupSearch, counts: Summaries) -> Table:
     """The people in the rate's denominator, with their stratum and how many of them fared well."""
     schema, table = spec.context_schema, counts.table(need(spec, search))
-    decision = table[decision_field(schema)]
-    enters, success = decision != MISSING, decision == (NEGATIVE if schema.positive_is == "adverse" else POSITIVE)
-    if search.metric != "demographic_parity":
-        label = table[label_field(schema)]
-        among = {"equal_opportunity": label == POSITIVE, "predictive_equality": label == NEGATIVE}
-        enters &= among.get(search.metric, label != MISSING)
-        success = decision == label if search.metric == "accuracy_parity" else success
+    # With no label, the last field is the decision again, which serves since both sides of the label then count.
+    decision, label = table[decision_field(schema)], table[need(spec, search)[-1]]
+    rate, part = _rate(search), np.array([[TN, FN], [FP, TP]])[(decision == POSITIVE) * 1, (label == POSITIVE) * 1]
+    enters = (decision != MISSING) & (label != MISSING) & np.isin(part, rate.among)
+    success = np.isin(part, rate.hits) ^ (schema.positive_is == "adverse" and rate.better != "higher")
     stratum, _ = number_combinations([table[field] for field in _context(spec, search)], len(table))
     columns = {**table.columns, STRATUM: stratum, SUCCESSES: people(table.tally) * success}
     return Table(columns, table.tally).where(enters)

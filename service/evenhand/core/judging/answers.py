@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from evenhand.core.arrays import Floats
-from evenhand.core.counting.count import Need, Summaries
-from evenhand.core.counting.fields import Field, decision_field, known, label_field
+from evenhand.core.counting.count import Summaries
+from evenhand.core.counting.fields import Field, Fields, decision_field, known, label_field
 from evenhand.core.counting.outcomes import MISSING, NEGATIVE, POSITIVE
 from evenhand.core.doubts import ENOUGH_PEOPLE, Doubt, Input
 from evenhand.core.measuring.breakdown import Breakdown
@@ -24,8 +24,8 @@ UNEVENLY_MISSING = 0.05
 OPPOSED_CORRELATION, OPPOSED_Z = -0.1, -3.7
 
 
-def needs(schema: ContextSchema) -> list[Need]:
-    decision: list[Need] = [(decision_field(schema),)] if schema.has_decision else []
+def needs(schema: ContextSchema) -> list[Fields]:
+    decision: list[Fields] = [(decision_field(schema),)] if schema.has_decision else []
     return decision + [(field,) for _, field in _answers(schema)]
 
 

@@ -44,9 +44,7 @@ def doubts_on(rule: Rule, measurement: Json, spec: Spec, grounds: Grounds) -> It
 
 
 def _inputs(rule: Rule, spec: Spec) -> set[str]:
-    metric = metric_of(rule, spec)
-    options = next(request.options for request in spec.metrics or [] if request.key == rule.metric)
-    inputs: set[str] = set(metric.inputs_with(metric.options(**options)) if metric.inputs_with else metric.inputs)
+    inputs: set[str] = set(metric_of(rule, spec).inputs)
     if rule.field in SWEEP_FIELDS:
         return inputs - {"decision"} | {"score"}
     return inputs | {"score"} if "decision" in inputs and not spec.context_schema.decision else inputs
@@ -96,9 +94,9 @@ def _strata_beyond(rule: Rule, measurement: Json) -> Iterator[Doubt]:
 
 def _groups_over_the_cap(rule: Rule, measurement: Json, spec: Spec) -> Iterator[Doubt]:
     """Against a reference, the value is the smallest ratio, and says nothing of a group far above it."""
-    if rule.max is None or rule.field != "value" or metric_of(rule, spec).id != "disparate_impact":
+    if rule.max is None or rule.field != "value" or metric_of(rule, spec).value_is != "min_max_ratio":
         return
-    for group in (group for group in measurement["groups"] if group["ratio"] is not None):
+    for group in (group for group in measurement["groups"] if group.get("ratio") is not None):
         highest = group["ratio"] if rule.evidence == "point" else ends(group["ratio_interval"])[1]
         if rule.max >= 1 and not within(highest, None, rule.max):
             fact = f"the ratio of group {name(group['group'])} may be as high as {highest:.3f}, over the maximum"
@@ -107,7 +105,7 @@ def _groups_over_the_cap(rule: Rule, measurement: Json, spec: Spec) -> Iterator[
 
 def under_the_noise(rule: Rule, measurement: Json, spec: Spec) -> str | None:
     """Why a figure beyond its limit proves nothing, if chance alone puts it there."""
-    is_mean = rule.field == "value" and metric_of(rule, spec).id == "conditional_statistical_parity"
+    is_mean = rule.field == "value" and metric_of(rule, spec).value_is == "mean_stratum"
     # The worst stratum is at least the mean one. Its interval allows for having been picked, but its value does not.
     noisy = is_mean or rule.field == "mean_stratum" or (rule.field == "worst_stratum" and rule.evidence != "interval")
     floor = measurement.get("noise_floor")

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from evenhand.core.arrays import EQUAL_WITHIN
-from evenhand.core.catalog import CATALOG
+from evenhand.core.catalog import metric_for
 from evenhand.core.judging.figures import Figure
 from evenhand.core.measuring.metric import Metric
 from evenhand.schemas.result import Verdict
@@ -20,7 +20,7 @@ class Judgement(NamedTuple):
 
 
 def metric_of(rule: Rule, spec: Spec) -> Metric:
-    return next(CATALOG[request.id] for request in spec.metrics or [] if request.key == rule.metric)
+    return next(metric_for(request) for request in spec.metrics or [] if request.key == rule.metric)
 
 
 def within(value: float, low: float | None, high: float | None) -> bool:

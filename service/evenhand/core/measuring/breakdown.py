@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evenhand.core.arrays import EQUAL_WITHIN, Flags
-from evenhand.core.counting.count import Need, Summaries
+from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.dimensions import Coding
-from evenhand.core.counting.fields import Field, category, decision_field
+from evenhand.core.counting.fields import Field, Fields, category, decision_field
 from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.tables import Table, is_key, number_combinations, people, total_by
 from evenhand.errors import quote
@@ -21,11 +21,11 @@ T = TypeVar("T")
 ROW = "row"
 
 
-def dimension_fields(attributes: Sequence[Dimension], context: Sequence[Dimension]) -> Need:
+def dimension_fields(attributes: Sequence[Dimension], context: Sequence[Dimension]) -> Fields:
     return tuple(category(dimension) for dimension in (*context, *attributes))
 
 
-def group_need(spec: Spec, attributes: Sequence[Protected]) -> Need:
+def group_need(spec: Spec, attributes: Sequence[Protected]) -> Fields:
     """What tells which groups are large enough to compare."""
     schema = spec.context_schema
     decision = [decision_field(schema)] if spec.small_groups.min_share and schema.has_decision else []
@@ -56,7 +56,7 @@ class Breakdown:
             self._shared[key] = make()
         return self._shared[key]  # type: ignore[no-any-return]
 
-    def coding(self, field: Field) -> Coding:
+    def coding(self, field: Hashable) -> Coding:
         return self.counts.meanings.codings[field]
 
     @cached_property
@@ -95,7 +95,7 @@ class Breakdown:
             matches &= table[field] == self.coding(field).find(attribute.reference)
         return int(np.argmax(matches)) if matches.any() else None
 
-    def grid(self, *fields: Field) -> Grid:
+    def grid(self, *fields: Hashable) -> Grid:
         """Over the people who have all of these fields."""
         need = (*self._context, *self._attributes, *fields)
         return self.shared(fields, lambda: self._grid(self.counts.table(need), fields))
@@ -105,7 +105,7 @@ class Breakdown:
         kept = self.counts.kept_rows
         return self._grid(Table({**kept.columns, ROW: np.arange(len(kept))}, kept.tally), fields)
 
-    def _grid(self, table: Table, fields: Need) -> Grid:
+    def _grid(self, table: Table, fields: Sequence[Hashable]) -> Grid:
         table = table.where(self.known(table))
         group, _ = number_combinations([table[field] for field in self._attributes], len(table))
         enters = np.ones(len(table), bool)
@@ -121,7 +121,7 @@ class Breakdown:
         equal_weights = self.spec.conditioning.weights == "equal"
         return Grid(table, group[enters], stratum, self.groups, name_stratum, equal_weights)
 
-    def has(self, table: Table, field: Field) -> Flags:
+    def has(self, table: Table, field: Hashable) -> Flags:
         column = table[field]
         if not is_key(column):
             return np.asarray(~np.isnan(column))

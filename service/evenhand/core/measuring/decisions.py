@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints, Json, figure
-from evenhand.core.counting.count import Need
-from evenhand.core.counting.fields import decision_field, label_field, swept_fields
+from evenhand.core.counting.fields import Fields, decision_field, label_field, swept_fields
 from evenhand.core.counting.numbers import sweep_thresholds
 from evenhand.core.counting.outcomes import POSITIVE
+from evenhand.core.counting.summaries import Summary, Tally
 from evenhand.core.measuring import sweep
 from evenhand.core.measuring.describe import blank
 from evenhand.core.measuring.figures import Figures
-from evenhand.core.measuring.metric import ToMeasure
-from evenhand.core.statistics.comparison import STRATUM_FORMS
+from evenhand.core.measuring.metric import Metric, ToMeasure, ValueKind
+from evenhand.core.measuring.quantities import Rate
+from evenhand.core.measuring.rates import compare_rate
+from evenhand.core.statistics.comparison import FORMS, STRATUM_FORMS
 from evenhand.core.statistics.confusion import Confusion, Levels, confuse
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import Estimate, mean, without_interval
@@ -36,15 +38,34 @@ def has_outcomes(schema: ContextSchema, inputs: Inputs) -> bool:
     return ("decision" not in inputs or schema.has_decision) and ("label" not in inputs or schema.has_binary_label)
 
 
-def outcome_fields(schema: ContextSchema, inputs: Inputs) -> Need:
+def outcome_fields(schema: ContextSchema, inputs: Inputs) -> Fields:
     readers = {"decision": decision_field, "label": label_field}
     return tuple(read(schema) for name, read in readers.items() if name in inputs)
 
 
-def needs(inputs: Inputs, spec: Spec, _options: Any) -> list[Need]:
+def needs(inputs: Inputs, spec: Spec, _options: Any) -> list[Summary]:
     schema = spec.context_schema
-    point = [outcome_fields(schema, inputs)] if has_outcomes(schema, inputs) else []
-    return point + ([swept_fields(schema, spec.sweep.size, "label" in inputs)] if spec.sweep else [])
+    point: list[Summary] = [Tally(outcome_fields(schema, inputs))] if has_outcomes(schema, inputs) else []
+    return point + ([Tally(swept_fields(schema, spec.sweep.size, "label" in inputs))] if spec.sweep else [])
+
+
+def rate_metric(
+    rate: Rate, value_is: ValueKind = "max_pairwise", compare: Compare | None = None, **entry: Any
+) -> Metric:
+    """A metric that compares a rate, and so gets every form, intervals, contexts, sweeps and the report's sentences."""
+    inputs = entry.pop("inputs", ("decision", "label"))
+    return Metric(
+        family="group",
+        inputs=inputs,
+        needs=partial(needs, inputs),
+        measure=partial(measure, compare or partial(compare_rate, rate, value_is)),
+        quantities=entry.pop("quantities", (rate,)),
+        value_is=value_is,
+        forms=FORMS,
+        with_interval=("value", *FORMS),
+        sweeps=True,
+        **entry,
+    )
 
 
 @dataclass(frozen=True)
@@ -136,7 +157,7 @@ def _at_the_decision(compare: Compare, asked: ToMeasure) -> Json:
         compare(asked, grid, confusion), grid, partial(_in_strata, compare, asked, grid, confusion)
     )
     ruled = any(rule.metric == asked.name and rule.field in STRATUM_FORMS for rule in asked.spec.policy)
-    if asked.breakdown.counts.real and (ruled or asked.metric.id == "conditional_statistical_parity"):
+    if asked.breakdown.counts.real and (ruled or asked.metric.value_is == "mean_stratum"):
         measurement["noise_floor"] = None
         if measurement["forms"]["mean_stratum"] is not None:
             by_shuffle = compare(asked, decisions.grid, decisions.shuffled()).details().forms["mean_stratum"].value

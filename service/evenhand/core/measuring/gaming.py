@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from evenhand.core.arrays import EQUAL_WITHIN, Ints
-from evenhand.core.counting.count import Need
-from evenhand.core.counting.fields import Derived, Frame, category, label_field
+from evenhand.core.counting.fields import Derived, Fields, Frame, category, label_field
 from evenhand.core.counting.outcomes import NEGATIVE
 from evenhand.core.declarations import declared_names
 from evenhand.core.measuring.metric import ToMeasure
@@ -43,7 +42,7 @@ def _too_small(frame: Frame, column: str, amounts: tuple[float, ...]) -> Ints:
     return np.where(np.isnan(scores), 0, 1 + len(amounts) - np.searchsorted(needed, scores, side="right"))
 
 
-def budget_need(spec: Spec, budgets: Mapping[str, float]) -> Need:
+def budget_need(spec: Spec, budgets: Mapping[str, float]) -> Fields:
     schema = spec.context_schema
     return Derived(_too_small, (score_column(schema), _amounts(budgets))), *map(category, schema.protected)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from evenhand.core.arrays import Flags, Json
-from evenhand.core.counting.count import Need, Summaries
-from evenhand.core.counting.fields import decision_field, known, label_field
+from evenhand.core.counting.count import Summaries
+from evenhand.core.counting.fields import Fields, decision_field, known, label_field
 from evenhand.core.counting.outcomes import MISSING
 from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.describe import with_intervals
@@ -20,7 +20,7 @@ from evenhand.schemas.spec import Spec
 PLAIN_GAP = 0.1
 
 
-def label_need(schema: ContextSchema) -> Need:
+def label_need(schema: ContextSchema) -> Fields:
     if not schema.label:
         return ()
     return (label_field(schema) if schema.has_binary_label else known(schema.label.column),)
@@ -49,7 +49,7 @@ def label_shares(breakdown: Breakdown) -> tuple[Json, list[Json]]:
     return summary, [finding("label_coverage_differs", message, attributes=breakdown.attribute_names)]
 
 
-def accuracy_need(schema: ContextSchema) -> Need:
+def accuracy_need(schema: ContextSchema) -> Fields:
     return (decision_field(schema), label_field(schema)) if schema.has_decision and schema.has_binary_label else ()
 
 

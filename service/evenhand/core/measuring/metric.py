@@ -1,15 +1,16 @@
 """What a catalog entry is. It feeds the engine, validation, the OpenAPI document, the docs and the report."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 from evenhand.core.arrays import Json
-from evenhand.core.counting.count import Need
 from evenhand.core.counting.outcomes import POSITIVE
+from evenhand.core.counting.summaries import Summary
 from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.describe import describe, strata_coverage
 from evenhand.core.measuring.figures import Figures
+from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.strata import IN_EACH_STRATUM, OwnFigures, in_each_stratum
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.core.statistics.grid import Grid
@@ -22,6 +23,11 @@ from evenhand.schemas.spec import Rule, Spec
 # Which measurements a metric has: one for each protected column and intersection ("attribute"), for each protected
 # column alone ("column"), for all the protected columns at once ("all"), and for the whole batch ("batch").
 Scope = Literal["attribute", "column", "all", "batch"]
+# What a metric's value is. The first four are forms of a comparison, and "disparity" sets each group against everyone.
+# "worst_group" is one group's own figure, and "other_gap" is any other figure whose p-value tests a gap between groups.
+ValueKind = Literal[
+    "max_pairwise", "min_max_ratio", "max_vs_overall", "mean_stratum", "disparity", "worst_group", "other_gap", "other"
+]
 SWEEP_FIELDS = ("fair_rate", "fair_rate_all")
 # Within one stratum, each of these is that stratum's gap.
 GAP_FIELDS = ("value", "max_pairwise", *STRATUM_FORMS)
@@ -97,18 +103,20 @@ class Metric:
 
     inputs: tuple[InputName, ...]
     options: type[Input] = NoOptions
-    # Where the inputs depend on the options; `inputs` then describes the defaults.
-    inputs_with: Callable[[Any], tuple[InputName, ...]] | None = None
+    # The members of this entry that depend on the options. The entry itself describes the defaults.
+    varies: Callable[[Any], dict[str, Any]] | None = None
     # Refuses options that do not fit the rest of the spec.
     validate: Callable[[Spec, Any], None] = lambda _spec, _options: None
     # For "context", "count" or "weight": why it has no meaning here.
     refuses: Mapping[str, str] = field(default_factory=dict)
 
-    # The fields of each table that it reads; or, with `keeps_rows`, that it reads row by row.
-    needs: Callable[[Spec, Any], list[Need]]
-    keeps_rows: bool = False
+    # Each is made for every group and stratum.
+    needs: Callable[[Spec, Any], Sequence[Summary]]
     measure: Callable[[ToMeasure], Json]
     scopes: tuple[Scope, ...] = ("attribute",)
+    # What each group has of its own, and what the value makes of that. The report's sentences follow from these.
+    quantities: tuple[Quantity, ...] = ()
+    value_is: ValueKind = "other"
     forms: tuple[str, ...] = ()
     # For a form that says nothing without an option: that option.
     forms_need: Mapping[str, str] = field(default_factory=dict)
@@ -117,6 +125,9 @@ class Metric:
     follows_benefit: bool = False
     # With several classes: whether each is taken as the positive one in turn.
     per_class: bool = True
+
+    def given(self, options: Mapping[str, Any]) -> Self:
+        return replace(self, **self.varies(self.options(**options))) if self.varies else self
 
     def direction_of(self, field: str) -> Direction:
         """Which way is fairer, for its value, a form or a FairRate."""

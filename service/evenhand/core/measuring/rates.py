@@ -1,42 +1,22 @@
-"""The rates of a confusion table, and the metrics' ways of comparing them."""
+"""The ways in which metrics compare a rate between groups."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats
 from evenhand.core.measuring.figures import Details, Figures
 from evenhand.core.measuring.metric import ToMeasure
+from evenhand.core.measuring.quantities import EVERYONE, FALSE_POSITIVE, SELECTION, TRUE_POSITIVE, Rate
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.comparison import FORMS, Comparison
-from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
+from evenhand.core.statistics.confusion import Confusion
 from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate
-from evenhand.core.statistics.pooling import PairedRatio, Sample
+from evenhand.core.statistics.pooling import Sample
 
-EVERYONE = (TP, FP, FN, TN)
-
-
-@dataclass(frozen=True)
-class Rate:
-    hits: tuple[str, ...]
-    among: tuple[str, ...]
-    why_undefined: str
-
-    def sample(self, confusion: Confusion) -> Sample:
-        hits, total = confusion.total(*self.hits), confusion.total(*self.among)
-        both = set(self.hits) & set(self.among)
-        return Sample(hits, total) if both == set(self.hits) else PairedRatio(hits, total, confusion.total(*both))
-
-
-SELECTION = Rate((TP, FP), EVERYONE, "no_people")
-TRUE_POSITIVE = Rate((TP,), (TP, FN), "no_positive_labels")
-FALSE_POSITIVE = Rate((FP,), (FP, TN), "no_negative_labels")
-PRECISION = Rate((TP,), (TP, FP), "no_positive_decisions")
-NEGATIVE_PRECISION = Rate((TN,), (TN, FN), "no_negative_decisions")
-ACCURACY = Rate((TP, TN), EVERYONE, "no_people")
-BASE = Rate((TP, FN), EVERYONE, "no_people")
-BENEFIT = Rate((TP, FP), (TP, FN), "no_positive_labels")
+# Equalized odds gives each group both rates, under these names.
+TWO_RATES = replace(TRUE_POSITIVE, field="true_positive_rate"), replace(FALSE_POSITIVE, field="false_positive_rate")
 
 
 def compare_rate(rate: Rate, headline: str, _asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
@@ -123,8 +103,8 @@ def _ratios_to(comparator: int | None, comparison: Comparison) -> Estimate:
 
 def compare_odds(_asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
     """The worse of two rates. With either one undefined, the worse is unknown."""
-    names = ("true_positive_rate", "false_positive_rate")
-    both = hits, alarms = [Comparison(rate.sample(confusion), grid) for rate in (TRUE_POSITIVE, FALSE_POSITIVE)]
+    names = [rate.field for rate in TWO_RATES]
+    both = hits, alarms = [Comparison(rate.sample(confusion), grid) for rate in TWO_RATES]
     alarms_wider = np.abs(alarms.differences.value) > np.abs(hits.differences.value)
     known = ~np.isnan(hits.differences.value + alarms.differences.value)
 

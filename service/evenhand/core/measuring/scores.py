@@ -3,9 +3,9 @@
 import numpy as np
 
 from evenhand.core.arrays import Floats
-from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import Derived, Frame, known, label_field
 from evenhand.core.counting.outcomes import POSITIVE
+from evenhand.core.counting.summaries import PowerSum, Tally
 from evenhand.core.tables import Table, weight
 from evenhand.schemas.context import ContextSchema
 
@@ -25,16 +25,17 @@ def scaled_score(schema: ContextSchema) -> Derived:
     return Derived(scale, (score_column(schema),))
 
 
-def residual_need(schema: ContextSchema) -> Need:
+def residual_need(schema: ContextSchema) -> Tally:
     """For Σs and Σy over the people who have both."""
     assert schema.label
-    column = schema.label.column
-    label = (known(column), Derived(scale, (column,))) if schema.label.continuous else (label_field(schema),)
-    return known(score_column(schema)), scaled_score(schema), *label
+    column, has_score, scores = schema.label.column, known(score_column(schema)), PowerSum(scaled_score(schema), 1)
+    if schema.label.continuous:
+        return Tally((has_score, known(column)), (scores, PowerSum(Derived(scale, (column,)), 1)))
+    return Tally((has_score, label_field(schema)), (scores,))
 
 
 def residual_sums(table: Table, schema: ContextSchema) -> tuple[Floats, Floats]:
     """In each row of the table: Σw·s, and the tally of its positive labels. A continuous label counts in part."""
-    labels = table[residual_need(schema)[-1]]
-    share = labels / weight(table.tally) if schema.has_continuous_label else labels == POSITIVE
-    return table[scaled_score(schema)], table.tally * share
+    scores, *labels = (table[total] for total in residual_need(schema).sums)
+    share = labels[0] / weight(table.tally) if labels else table[label_field(schema)] == POSITIVE
+    return scores, table.tally * share

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.core.arrays import Flags, Floats, Ints, zero_where_undefined
+from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats, Ints, zero_where_undefined
 from evenhand.core.measuring.figures import Details, Figures
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, without_interval
-from evenhand.core.statistics.pooling import Sample
-from evenhand.core.tables import tally_by, total_by
+from evenhand.core.statistics.pooling import Mean, Sample
+from evenhand.core.tables import effective_size, tally_by, total_by
 
 
 def across_strata(
@@ -92,6 +92,18 @@ def share_of(grid: Grid, rows: Flags) -> Sample:
 
 def cell_sums(grid: Grid, values: Floats) -> Floats:
     return total_by(grid.cell_of_row, values, grid.size)[:, None]
+
+
+def mean_of(grid: Grid, moments: Floats) -> Mean:
+    """Each cell's mean of a number on [0, 1], from what `Moments.read` gives."""
+    mass = grid.mass[:, None]
+    mean, second, *reweighed = (cell_sums(grid, total) / mass for total in moments)
+    variance, size = second - mean**2, effective_size(grid.tally)[:, None]
+    if reweighed:
+        # Where large values have the heavier weights, Σw²(x − mean)² implies a smaller size than Kish's.
+        linearised = (reweighed[1] - 2 * mean * reweighed[0]) / mass + mean**2 / size
+        size = np.where((variance > EQUAL_WITHIN) & (linearised > 0), np.clip(variance / linearised, 1, size), size)
+    return Mean.of(mean, variance, size)
 
 
 def counts_of(sample: Sample) -> dict[str, Floats]:

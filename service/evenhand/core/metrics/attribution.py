@@ -8,8 +8,8 @@ from pydantic import Field
 from scipy.spatial.distance import cdist
 
 from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints, Json
-from evenhand.core.counting.count import Need
-from evenhand.core.counting.fields import Derived, Frame
+from evenhand.core.counting.fields import Derived, Fields, Frame
+from evenhand.core.counting.summaries import Rows
 from evenhand.core.declarations import require_distinct
 from evenhand.core.measuring.breakdown import ROW
 from evenhand.core.measuring.metric import Metric, ToMeasure
@@ -38,7 +38,7 @@ def _number(frame: Frame, column: str) -> Floats:
     return frame.numbers(column).astype(float)
 
 
-def _attributions(options: Options) -> Need:
+def _attributions(options: Options) -> Fields:
     return tuple(Derived(_number, (column,), (column,)) for column in options.attributions)
 
 
@@ -132,8 +132,7 @@ METRICS = [
         options=Options,
         validate=_validate,
         refuses={"weight": "It matches single people and shuffles them, which has no meaning for weighted ones."},
-        needs=lambda spec, options: [(*_attributions(options), *distance_features(spec.context_schema))],
-        keeps_rows=True,
+        needs=lambda spec, options: [Rows((*_attributions(options), *distance_features(spec.context_schema)))],
         measure=measure,
         per_class=False,
     )

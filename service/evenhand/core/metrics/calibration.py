@@ -6,10 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.core.arrays import Floats, Ints, Json
-from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import Derived, Frame, sweep_level
+from evenhand.core.counting.summaries import Tally
 from evenhand.core.measuring.describe import records, with_intervals
 from evenhand.core.measuring.metric import Metric, ToMeasure
+from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.scores import residual_need, residual_sums, score_column
 from evenhand.core.measuring.stratified import across_strata, worst_group
 from evenhand.core.statistics.grid import Grid
@@ -29,8 +30,8 @@ def _bin(frame: Frame, column: str, bins: int) -> Ints:
     return np.minimum(sweep_level(frame, column, bins), bins)
 
 
-def _need(spec: Spec, options: Options) -> Need:
-    return Derived(_bin, (score_column(spec.context_schema), options.bins)), *residual_need(spec.context_schema)
+def _need(spec: Spec, options: Options) -> Tally:
+    return residual_need(spec.context_schema).by([Derived(_bin, (score_column(spec.context_schema), options.bins))])
 
 
 class Bins(NamedTuple):
@@ -45,7 +46,7 @@ class Bins(NamedTuple):
 
 
 def _bins(asked: ToMeasure, grid: Grid, owner: Ints) -> Bins:
-    place = grid.table[_need(asked.spec, asked.options)[0]] - 1
+    place = grid.table[_need(asked.spec, asked.options).keys[0]] - 1
     of_row, examples = number_combinations([owner, place], len(owner))
     scores, positives = residual_sums(grid.table, asked.schema)
     labels = Sample(*(tally_by(of_row, tally, len(examples))[..., None] for tally in (positives, grid.table.tally)))
@@ -56,7 +57,7 @@ def _bins(asked: ToMeasure, grid: Grid, owner: Ints) -> Bins:
 
 
 def measure(asked: ToMeasure) -> Json:
-    grid = asked.breakdown.grid(*_need(asked.spec, asked.options))
+    grid = asked.breakdown.grid(*_need(asked.spec, asked.options).columns)
     errors = _errors(_bins(asked, grid, grid.cell_of_row), grid)
     measurement = asked.describe(across_strata(grid, worst_group(errors, grid), errors, no_gap=0.0), grid)
     curves = _bins(asked, grid, grid.group[grid.cell_of_row])
@@ -90,6 +91,12 @@ def _reliability(bins: Bins, count: int, alpha: float) -> list[Json]:
     return records(listed)
 
 
+ERROR = Quantity(
+    title="Calibration error",
+    plainly="how far a score is from the true rate, on average",
+    better="lower",
+    unit="number",
+)
 METRICS = [
     Metric(
         id="calibration",
@@ -104,6 +111,8 @@ METRICS = [
         inputs=("score", "label"),
         options=Options,
         needs=lambda spec, options: [_need(spec, options)],
+        quantities=(ERROR,),
+        value_is="worst_group",
         measure=measure,
         with_interval=("value",),
     )

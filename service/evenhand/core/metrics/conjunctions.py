@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.core.arrays import Flags, Floats, Ints, Json
-from evenhand.core.counting.fields import category
+from evenhand.core.counting.fields import Fields, category
+from evenhand.core.counting.summaries import Tally
 from evenhand.core.declarations import invalid_spec
 from evenhand.core.measuring.decisions import outcome_fields
 from evenhand.core.measuring.metric import Metric, ToMeasure
@@ -28,7 +29,6 @@ from evenhand.core.statistics.intervals import Estimate, absolute, difference
 from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import number_combinations, tally_by, weight
 from evenhand.schemas.base import Input
-from evenhand.schemas.catalog import InputName
 from evenhand.schemas.spec import Spec
 
 MOST_COLUMNS = 8
@@ -42,8 +42,8 @@ class GammaOptions(Input):
     )
 
 
-def _gamma_inputs(options: GammaOptions) -> tuple[InputName, ...]:
-    return ("decision",) if options.rate == "selection" else ("decision", "label")
+def _gamma_need(spec: Spec, options: GammaOptions) -> Fields:
+    return outcome_fields(spec.context_schema, ("decision",) if options.rate == "selection" else ("decision", "label"))
 
 
 def _few_columns(spec: Spec, _options: Any) -> None:
@@ -52,7 +52,7 @@ def _few_columns(spec: Spec, _options: Any) -> None:
 
 
 def measure_gamma(asked: ToMeasure) -> Json:
-    fields = outcome_fields(asked.schema, _gamma_inputs(asked.options))
+    fields = _gamma_need(asked.spec, asked.options)
     grid = asked.breakdown.grid(*fields)
     decision, label = (grid.table[field] == asked.positive for field in (fields[0], fields[-1]))
     among = {"false_positive": ~label, "false_negative": label, "selection": label | ~label}[asked.options.rate]
@@ -76,7 +76,7 @@ def measure_gamma(asked: ToMeasure) -> Json:
 
 
 def measure_multiaccuracy(asked: ToMeasure) -> Json:
-    grid = asked.breakdown.grid(*residual_need(asked.schema))
+    grid = asked.breakdown.grid(*residual_need(asked.schema).columns)
     mass = grid.by_stratum(grid.mass[:, None])
 
     def statistic(sums: list[Floats], stratum: Ints) -> Estimate:
@@ -143,10 +143,13 @@ METRICS = [
         criterion="separation",
         elsewhere={"AIF360": "rich_subgroup"},
         inputs=("decision", "label"),
-        inputs_with=_gamma_inputs,
+        varies=lambda options: (
+            {"inputs": ("decision",), "criterion": "independence"} if options.rate == "selection" else {}
+        ),
         options=GammaOptions,
         validate=_few_columns,
-        needs=lambda spec, options: [outcome_fields(spec.context_schema, _gamma_inputs(options))],
+        needs=lambda spec, options: [Tally(_gamma_need(spec, options))],
+        value_is="other_gap",
         measure=measure_gamma,
         scopes=("all",),
         with_interval=("value",),

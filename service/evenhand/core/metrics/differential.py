@@ -4,10 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.core.arrays import Json, figure
-from evenhand.core.counting.count import Need
 from evenhand.core.counting.fields import Field as Column
+from evenhand.core.counting.summaries import Tally
 from evenhand.core.measuring.decisions import outcome_fields
 from evenhand.core.measuring.metric import Metric, ToMeasure
+from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.stratified import across_strata, counts_of, plain, share_of
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.comparison import stratum_gaps
@@ -29,9 +30,9 @@ class Options(Input):
     )
 
 
-def _needs(spec: Spec, _options: Options) -> list[Need]:
+def _needs(spec: Spec, _options: Options) -> list[Tally]:
     schema = spec.context_schema
-    return [outcome_fields(schema, ("decision", "label") if schema.has_binary_label else ("decision",))]
+    return [Tally(outcome_fields(schema, ("decision", "label") if schema.has_binary_label else ("decision",)))]
 
 
 def _smoothed(sample: Sample, concentration: float) -> Estimate:
@@ -57,7 +58,7 @@ def _epsilon(asked: ToMeasure, grid: Grid, column: Column) -> Estimate:
 
 
 def measure(asked: ToMeasure) -> Json:
-    ((decision, *label),) = _needs(asked.spec, asked.options)
+    decision, *label = _needs(asked.spec, asked.options)[0].keys
     grid = asked.breakdown.grid(decision)
     selected = share_of(grid, grid.table[decision] == asked.positive)
     cells = _smoothed(selected, _concentration(asked, grid))
@@ -90,6 +91,8 @@ METRICS = [
         inputs=("decision",),
         options=Options,
         needs=_needs,
+        quantities=(Quantity(title="Smoothed rate", plainly="the share who got {decision}", better="positive"),),
+        value_is="other_gap",
         measure=measure,
         forms=("amplification",),
         with_interval=("value",),

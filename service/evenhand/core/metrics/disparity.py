@@ -1,5 +1,6 @@
 """Demographic disparity, and its conditional form CDD (Calegari, §3.1–3.2)."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from evenhand.core.arrays import Flags, Floats
 from evenhand.core.measuring import decisions
 from evenhand.core.measuring.figures import Details, Figures
 from evenhand.core.measuring.metric import Metric, ToMeasure
+from evenhand.core.measuring.quantities import SELECTION
 from evenhand.core.measuring.stratified import largest_in_runs
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
@@ -99,6 +101,8 @@ METRICS = [
         elsewhere={"SageMaker Clarify": "CDDPL, with `undefined_strata: zero_fill`"},
         inputs=("decision",),
         needs=partial(decisions.needs, ("decision",)),
+        quantities=(replace(SELECTION, field="selection_rate"),),
+        value_is="disparity",
         measure=partial(decisions.measure, compare),
         with_interval=("value",),
         sweeps=True,

@@ -7,7 +7,9 @@ import numpy as np
 from evenhand.core.arrays import Floats, Ints, Json, zero_where_undefined
 from evenhand.core.counting.fields import label_field
 from evenhand.core.counting.outcomes import POSITIVE
+from evenhand.core.counting.summaries import Rows
 from evenhand.core.measuring.metric import Metric, ToMeasure, require_binary_label
+from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.scores import scaled_score
 from evenhand.core.measuring.stratified import across_strata, share_below, tally_of, where_groups_meet, worst_group
 from evenhand.core.statistics.comparison import Comparison
@@ -114,6 +116,12 @@ def measure_auc(asked: ToMeasure) -> Json:
     return asked.describe(figures, grid)
 
 
+MEAN_SCORE = Quantity(
+    title="Mean score", plainly="scaled from 0 to 1", better="positive", unit="number", field="mean_score"
+)
+AUC = Quantity(
+    title="AUC", plainly="how well the score ranks people, from 0.5 for chance to 1", better="higher", unit="number"
+)
 METRICS = [
     Metric(
         id="score_parity",
@@ -126,8 +134,9 @@ METRICS = [
         family="group",
         criterion="independence",
         inputs=("score",),
-        needs=lambda spec, _: [(scaled_score(spec.context_schema),)],
-        keeps_rows=True,
+        needs=lambda spec, _: [Rows((scaled_score(spec.context_schema),))],
+        quantities=(MEAN_SCORE,),
+        value_is="other_gap",
         measure=measure_score_parity,
         with_interval=("value",),
         per_class=False,
@@ -144,8 +153,9 @@ METRICS = [
         elsewhere={"Fairlearn": "MetricFrame with roc_auc_score"},
         inputs=("score", "label"),
         validate=lambda spec, _: require_binary_label(spec, "auc_parity"),
-        needs=lambda spec, _: [(scaled_score(spec.context_schema), label_field(spec.context_schema))],
-        keeps_rows=True,
+        needs=lambda spec, _: [Rows((scaled_score(spec.context_schema), label_field(spec.context_schema)))],
+        quantities=(AUC,),
+        value_is="max_pairwise",
         measure=measure_auc,
         with_interval=("value",),
     ),

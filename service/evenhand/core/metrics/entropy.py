@@ -7,12 +7,20 @@ from pydantic import Field
 from scipy.special import xlogy
 
 from evenhand.core.arrays import Floats, Json
+from evenhand.core.counting.summaries import Tally
 from evenhand.core.measuring.decisions import outcome_fields
 from evenhand.core.measuring.metric import Metric, ToMeasure
+from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.stratified import across_strata, plain, tally_of, where_groups_meet
 from evenhand.core.tables import weight
 from evenhand.schemas.base import Input
 
+MEAN_BENEFIT = Quantity(
+    title="Mean benefit",
+    plainly="1, plus the share wrongly favoured, minus the share wrongly refused",
+    better="favourable",
+    unit="number",
+)
 BENEFITS = {"worse_than_label": 0, "as_label": 1, "better_than_label": 2}
 
 
@@ -57,8 +65,9 @@ def _entry(**entry: Any) -> Metric:
         family="individual",
         bounded=False,
         inputs=("decision", "label"),
-        needs=lambda spec, _: [outcome_fields(spec.context_schema, ("decision", "label"))],
+        needs=lambda spec, _: [Tally(outcome_fields(spec.context_schema, ("decision", "label")))],
         measure=measure,
+        quantities=(MEAN_BENEFIT,),
         scopes=("batch", "attribute"),
         follows_benefit=True,
         **entry,

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.core.arrays import Json, figure
-from evenhand.core.counting.count import Need
-from evenhand.core.counting.fields import OutcomeColumn, decision_field
+from evenhand.core.counting.fields import Fields, OutcomeColumn, decision_field
+from evenhand.core.counting.summaries import Tally
 from evenhand.core.declarations import declared_names, require_distinct
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import across_strata, share_of
@@ -35,11 +35,11 @@ class ProxyOptions(Input):
     columns: Columns = Field(description="For each of its values, a column with the decisions under do(proxy = value).")
 
 
-def _risk_need(spec: Spec, options: RiskOptions) -> Need:
+def _risk_need(spec: Spec, options: RiskOptions) -> Fields:
     return decision_field(spec.context_schema), OutcomeColumn(options.perturbed)
 
 
-def _columns_need(options: CounterfactualOptions | ProxyOptions) -> Need:
+def _columns_need(options: CounterfactualOptions | ProxyOptions) -> Fields:
     return tuple(OutcomeColumn(column) for _, column in sorted(options.columns.items()))
 
 
@@ -49,7 +49,7 @@ def _validate(spec: Spec, options: CounterfactualOptions | ProxyOptions) -> None
         declared_names([options.attribute], spec.context_schema.protected, "`attribute`", "protected")
 
 
-def _share_changed(asked: ToMeasure, need: Need) -> Json:
+def _share_changed(asked: ToMeasure, need: Fields) -> Json:
     grid = asked.breakdown.grid(*need)
     first, *others = (grid.table[field] for field in need)
     changed = share_of(grid, np.any([other != first for other in others], axis=0))
@@ -88,7 +88,7 @@ METRICS = [
         family="individual",
         inputs=("decision",),
         options=RiskOptions,
-        needs=lambda spec, options: [_risk_need(spec, options)],
+        needs=lambda spec, options: [Tally(_risk_need(spec, options))],
         measure=lambda asked: _share_changed(asked, _risk_need(asked.spec, asked.options)),
         scopes=("batch",),
         with_interval=("value",),
@@ -105,7 +105,7 @@ METRICS = [
         inputs=(),
         options=CounterfactualOptions,
         validate=_validate,
-        needs=lambda _, options: [_columns_need(options)],
+        needs=lambda _, options: [Tally(_columns_need(options))],
         measure=lambda asked: _share_changed(asked, _columns_need(asked.options)),
         scopes=("batch",),
         with_interval=("value",),
@@ -122,7 +122,7 @@ METRICS = [
         inputs=(),
         options=ProxyOptions,
         validate=_validate,
-        needs=lambda _, options: [_columns_need(options)],
+        needs=lambda _, options: [Tally(_columns_need(options))],
         measure=measure_proxy,
         scopes=("batch",),
         with_interval=("value",),

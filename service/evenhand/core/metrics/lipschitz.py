@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 from scipy.spatial.distance import cdist
 
 from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints, Json
-from evenhand.core.counting.count import Need
+from evenhand.core.counting.fields import Fields
+from evenhand.core.counting.summaries import Rows
 from evenhand.core.measuring.breakdown import ROW
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.points import distance_features, points, require_distances, rows_by_stratum, sample_note
@@ -44,7 +45,7 @@ class _Found(NamedTuple):
     equal_features: float
 
 
-def _need(spec: Spec) -> Need:
+def _need(spec: Spec) -> Fields:
     return scaled_score(spec.context_schema), *distance_features(spec.context_schema)
 
 
@@ -123,8 +124,7 @@ METRICS = [
         inputs=("score", "features"),
         options=Options,
         validate=require_distances,
-        needs=lambda spec, _: [_need(spec)],
-        keeps_rows=True,
+        needs=lambda spec, _: [Rows(_need(spec))],
         measure=measure,
         scopes=("batch",),
         forms=("max_ratio", "close_violations"),

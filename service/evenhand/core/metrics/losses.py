@@ -1,27 +1,36 @@
 """Measures of the worst group's loss."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats, Ints, Json, figure
-from evenhand.core.counting.count import Need
-from evenhand.core.counting.fields import Derived, Frame, OutcomeColumn, decision_field, known, label_field
+from evenhand.core.arrays import Flags, Floats, Ints, Json, figure
+from evenhand.core.counting.fields import Derived, Fields, Frame, OutcomeColumn, decision_field, label_field
 from evenhand.core.counting.outcomes import POSITIVE
+from evenhand.core.counting.summaries import Moments, Tally
 from evenhand.core.measuring.gaming import budget_need, gamed_decisions, validate_budgets
 from evenhand.core.measuring.metric import Metric, ToMeasure
-from evenhand.core.measuring.scores import scale, score_column
-from evenhand.core.measuring.stratified import across_strata, cell_sums, counts_of, plain, share_of, worst_group
+from evenhand.core.measuring.quantities import Quantity
+from evenhand.core.measuring.scores import residual_need, scale, score_column
+from evenhand.core.measuring.stratified import (
+    across_strata,
+    counts_of,
+    mean_of,
+    plain,
+    share_of,
+    worst_group,
+)
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import mean
 from evenhand.core.statistics.pooling import Mean, Sample, pool
-from evenhand.core.tables import effective_size, squares, weight
 from evenhand.schemas.base import ColumnName, Input, Name
-from evenhand.schemas.context import Bound
+from evenhand.schemas.context import Bound, ContextSchema
 from evenhand.schemas.spec import Spec
 
 POWERS = {"absolute": 1, "squared": 2}
+ERROR_RATE = Quantity(title="Error rate", plainly="the share of wrong decisions", better="lower")
 LOWERED_FOR_ALL = "It can be met by a model that is equally poor for everyone, and says nothing of the kind of error."
 
 
@@ -63,48 +72,41 @@ def _wrong(asked: ToMeasure, grid: Grid, decisions: Ints) -> Flags:
     return np.asarray(decisions != grid.table[label_field(asked.schema)])
 
 
-def _distance(frame: Frame, column: str, target: str | float, power: int, reweighed: bool) -> Floats:
-    """Every sum is weighted, so one that is `reweighed` is over w²."""
-    distance = np.abs(scale(frame, column) - (scale(frame, target) if isinstance(target, str) else target)) ** power
-    return np.asarray(distance * squares(frame.tally) / weight(frame.tally) if reweighed else distance)
+def _loss(frame: Frame, column: str, target: str | float, power: int) -> Floats:
+    truth = scale(frame, target) if isinstance(target, str) else target
+    return np.asarray(np.abs(scale(frame, column) - truth) ** power)
 
 
-def _loss_need(spec: Spec, options: LossOptions) -> Need:
+def _losses(schema: ContextSchema, loss: str) -> list[Moments]:
+    """Which value of a label is positive is known only once all are seen, so the loss is taken against both."""
+    targets = [schema.label.column] if schema.label and schema.label.continuous else [1.0, 0.0]
+    return [Moments(Derived(_loss, (score_column(schema), to, POWERS[loss])), bool(schema.weight)) for to in targets]
+
+
+def _loss_need(spec: Spec, options: LossOptions) -> Tally:
     schema = spec.context_schema
     if options.loss == "zero_one":
-        return decision_field(schema), label_field(schema)
-    assert schema.label
-    column, power = score_column(schema), POWERS[options.loss]
-    # Which value of a label is positive is known only once all are seen, so the loss is summed against both.
-    targets = [schema.label.column] if schema.label.continuous else [1.0, 0.0]
-    sums = [
-        Derived(_distance, (column, target, moment * power, reweighed))
-        for reweighed in ([False, True] if schema.weight else [False])
-        for moment in (1, 2)
-        for target in targets
-    ]
-    return known(column), known(schema.label.column) if schema.label.continuous else label_field(schema), *sums
+        return Tally((decision_field(schema), label_field(schema)))
+    sums = tuple(total for moments in _losses(schema, options.loss) for total in moments.sums)
+    return Tally(residual_need(schema).keys, sums)
 
 
 def measure_loss(asked: ToMeasure) -> Json:
-    first, label, *sums = need = _loss_need(asked.spec, asked.options)
-    grid = asked.breakdown.grid(*need)
-    if not sums:
-        return _worst_loss(asked, grid, share_of(grid, _wrong(asked, grid, grid.table[first])))
-    totals = [grid.table[field] for field in sums]
-    if not asked.schema.has_continuous_label:
-        totals = [np.where(grid.table[label] == POSITIVE, *totals[at : at + 2]) for at in range(0, len(sums), 2)]
-    mass = grid.mass[:, None]
-    loss, second, *reweighed = (cell_sums(grid, total) / mass for total in totals)
-    variance, size = second - loss**2, effective_size(grid.tally)[:, None]
-    if reweighed:
-        # Where large losses have the heavier weights, Σw²(loss − mean)² implies a smaller size than Kish's.
-        linearised = (reweighed[1] - 2 * loss * reweighed[0]) / mass + loss**2 / size
-        size = np.where((variance > EQUAL_WITHIN) & (linearised > 0), np.clip(variance / linearised, 1, size), size)
-    return _worst_loss(asked, grid, Mean.of(loss, variance, size))
+    need = _loss_need(asked.spec, asked.options)
+    grid = asked.breakdown.grid(*need.columns)
+    if not need.sums:
+        return _worst_loss(asked, grid, share_of(grid, _wrong(asked, grid, grid.table[need.keys[0]])))
+    sums = [moments.read(grid.table) for moments in _losses(asked.schema, asked.options.loss)]
+    return _worst_loss(asked, grid, mean_of(grid, np.where(grid.table[need.keys[1]] == POSITIVE, sums[0], sums[-1])))
 
 
-def _minimax_need(spec: Spec, options: MinimaxOptions) -> Need:
+def _of_scores(loss: str) -> dict[str, Any]:
+    plainly = "how far scores are from the true outcomes"
+    error = Quantity(title=f"Mean {loss} error", plainly=plainly, better="lower", unit="number")
+    return {"inputs": ("score", "label"), "quantities": (error,)}
+
+
+def _minimax_need(spec: Spec, options: MinimaxOptions) -> Fields:
     return label_field(spec.context_schema), decision_field(spec.context_schema), *map(OutcomeColumn, options.rivals)
 
 
@@ -118,7 +120,7 @@ def measure_minimax(asked: ToMeasure) -> Json:
     return measurement | {"by_column": dict(zip(asked.options.rivals, values, strict=True))}
 
 
-def _strategic_need(spec: Spec, options: StrategicOptions) -> Need:
+def _strategic_need(spec: Spec, options: StrategicOptions) -> Fields:
     gamed = (OutcomeColumn(options.responded),) if options.responded else budget_need(spec, options.budgets or {})
     return label_field(spec.context_schema), *gamed
 
@@ -143,9 +145,11 @@ METRICS = [
         family="group",
         elsewhere={"Fairlearn": "BoundedGroupLoss; zero_one_loss_group_max, mean_squared_error_group_max"},
         inputs=("decision", "label"),
-        inputs_with=lambda options: ("decision" if options.loss == "zero_one" else "score", "label"),
+        varies=lambda options: {} if options.loss == "zero_one" else _of_scores(options.loss),
         options=LossOptions,
         needs=lambda spec, options: [_loss_need(spec, options)],
+        quantities=(ERROR_RATE,),
+        value_is="worst_group",
         measure=measure_loss,
         with_interval=("value",),
         per_class=False,
@@ -160,7 +164,9 @@ METRICS = [
         family="group",
         inputs=("decision", "label"),
         options=MinimaxOptions,
-        needs=lambda spec, options: [_minimax_need(spec, options)],
+        needs=lambda spec, options: [Tally(_minimax_need(spec, options))],
+        quantities=(ERROR_RATE,),
+        value_is="worst_group",
         measure=measure_minimax,
         forms=("excess",),
         forms_need={"excess": "rivals"},
@@ -177,10 +183,12 @@ METRICS = [
         source="Bian, Table 1",
         family="group",
         inputs=("score", "label"),
-        inputs_with=lambda options: ("score", "label") if options.budgets else ("label",),
+        varies=lambda options: {} if options.budgets else {"inputs": ("label",)},
         options=StrategicOptions,
         validate=lambda spec, options: None if options.responded else validate_budgets(spec, options),
-        needs=lambda spec, options: [_strategic_need(spec, options)],
+        needs=lambda spec, options: [Tally(_strategic_need(spec, options))],
+        quantities=(replace(ERROR_RATE, title="Error rate after gaming"),),
+        value_is="worst_group",
         measure=measure_strategic,
         with_interval=("value",),
         per_class=False,

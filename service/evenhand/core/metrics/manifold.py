@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.core.arrays import Floats, Json
-from evenhand.core.counting.count import Need
-from evenhand.core.counting.fields import category
+from evenhand.core.counting.fields import Fields, category
+from evenhand.core.counting.summaries import Rows
 from evenhand.core.measuring.breakdown import ROW, Breakdown
 from evenhand.core.measuring.decisions import outcome_fields
 from evenhand.core.measuring.metric import Metric, ToMeasure
@@ -40,7 +40,7 @@ class Distances(NamedTuple):
     sample: Json
 
 
-def _need(spec: Spec) -> Need:
+def _need(spec: Spec) -> Fields:
     schema = spec.context_schema
     return *outcome_fields(schema, ("decision", "label")), *distance_features(schema)
 
@@ -141,8 +141,7 @@ METRICS = [
         inputs=("decision", "label", "features"),
         options=Options,
         validate=require_distances,
-        needs=lambda spec, _: [(*_need(spec), *map(category, spec.context_schema.protected))],
-        keeps_rows=True,
+        needs=lambda spec, _: [Rows((*_need(spec), *map(category, spec.context_schema.protected)))],
         measure=measure,
         scopes=("column", "all"),
         forms=("maximal", "average", "previous"),

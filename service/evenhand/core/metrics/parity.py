@@ -1,14 +1,12 @@
 """Metrics that compare one rate between groups (Calegari, §3.4; Bian, Eq. 1–6, 10 and 11)."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from evenhand.core.measuring import decisions, rates
-from evenhand.core.measuring.metric import Metric
-from evenhand.core.measuring.rates import compare_rate
-from evenhand.core.statistics.comparison import FORMS
+from evenhand.core.measuring import quantities, rates
+from evenhand.core.measuring.decisions import rate_metric
 from evenhand.schemas.base import Input
 
 GAP = "0 is parity, and 0.1 is a gap of ten percentage points."
@@ -27,24 +25,12 @@ class ImpactOptions(Input):
     )
 
 
-def _entry(compare: decisions.Compare, inputs: decisions.Inputs = ("decision", "label"), **entry: Any) -> Metric:
-    return Metric(
-        family="group",
-        inputs=inputs,
-        needs=partial(decisions.needs, inputs),
-        measure=partial(decisions.measure, compare),
-        forms=FORMS,
-        with_interval=("value", *FORMS),
-        sweeps=True,
-        **entry,
-    )
-
-
-_selection = partial(_entry, inputs=("decision",), criterion="independence", follows_benefit=True)
+_selection = partial(
+    rate_metric, quantities.SELECTION, inputs=("decision",), criterion="independence", follows_benefit=True
+)
 
 METRICS = [
     _selection(
-        partial(compare_rate, rates.SELECTION, "max_pairwise"),
         id="demographic_parity",
         title="Demographic parity",
         formula="The largest gap between two groups in the selection rate, P(h=1).",
@@ -58,7 +44,7 @@ METRICS = [
         },
     ),
     _selection(
-        partial(compare_rate, rates.SELECTION, "max_vs_overall"),
+        "max_vs_overall",
         id="disparate_treatment",
         title="Disparate treatment",
         formula="The largest gap between a group's selection rate and the overall one.",
@@ -68,7 +54,7 @@ METRICS = [
         source="Bian, Eq. 3",
     ),
     _selection(
-        partial(compare_rate, rates.SELECTION, "mean_stratum"),
+        "mean_stratum",
         id="conditional_statistical_parity",
         title="Conditional statistical parity",
         formula="The weighted mean, over the strata, of each stratum's largest gap in the selection rate.",
@@ -77,6 +63,7 @@ METRICS = [
         source="Bian, Table 1",
     ),
     _selection(
+        "min_max_ratio",
         rates.compare_impact,
         id="disparate_impact",
         title="Disparate impact",
@@ -89,8 +76,8 @@ METRICS = [
         options=ImpactOptions,
         elsewhere={"Fairlearn": "demographic_parity_ratio", "AIF360": "disparate_impact", "SageMaker Clarify": "DI"},
     ),
-    _entry(
-        partial(compare_rate, rates.TRUE_POSITIVE, "max_pairwise"),
+    rate_metric(
+        quantities.TRUE_POSITIVE,
         id="equal_opportunity",
         title="Equal opportunity",
         formula="The largest gap in the true positive rate, P(h=1 | y=1).",
@@ -104,8 +91,8 @@ METRICS = [
             "SageMaker Clarify": "RD",
         },
     ),
-    _entry(
-        partial(compare_rate, rates.FALSE_POSITIVE, "max_pairwise"),
+    rate_metric(
+        quantities.FALSE_POSITIVE,
         id="predictive_equality",
         title="Predictive equality",
         formula="The largest gap in the false positive rate, P(h=1 | y=0).",
@@ -119,8 +106,8 @@ METRICS = [
             "SageMaker Clarify": "SD",
         },
     ),
-    _entry(
-        partial(compare_rate, rates.PRECISION, "max_pairwise"),
+    rate_metric(
+        quantities.PRECISION,
         id="predictive_parity",
         title="Predictive parity",
         formula="The largest gap in precision, P(y=1 | h=1).",
@@ -130,8 +117,8 @@ METRICS = [
         criterion="sufficiency",
         elsewhere={"SageMaker Clarify": "DAR"},
     ),
-    _entry(
-        partial(compare_rate, rates.NEGATIVE_PRECISION, "max_pairwise"),
+    rate_metric(
+        quantities.NEGATIVE_PRECISION,
         id="negative_predictive_parity",
         title="Negative predictive parity",
         formula="The largest gap in P(y=0 | h=0).",
@@ -141,8 +128,8 @@ METRICS = [
         criterion="sufficiency",
         elsewhere={"AIF360": "false_omission_rate_difference", "SageMaker Clarify": "DRR"},
     ),
-    _entry(
-        partial(compare_rate, rates.ACCURACY, "max_pairwise"),
+    rate_metric(
+        quantities.ACCURACY,
         id="accuracy_parity",
         title="Accuracy parity",
         formula="The largest gap in accuracy, P(h=y).",
@@ -156,9 +143,9 @@ METRICS = [
             "SageMaker Clarify": "AD",
         },
     ),
-    _entry(
-        partial(compare_rate, rates.BASE, "max_pairwise"),
-        ("label",),
+    rate_metric(
+        quantities.BASE,
+        inputs=("label",),
         id="base_rate_parity",
         title="Base rate parity",
         formula="The largest gap in the share of positive labels, P(y=1).",
@@ -167,8 +154,10 @@ METRICS = [
         source="Demographic parity, on the labels",
         elsewhere={"AIF360": "mean_difference", "SageMaker Clarify": "DPL"},
     ),
-    _entry(
-        rates.compare_odds,
+    rate_metric(
+        quantities.TRUE_POSITIVE,
+        compare=rates.compare_odds,
+        quantities=rates.TWO_RATES,
         id="equalized_odds",
         title="Equalized odds",
         formula="The worse of equal opportunity and predictive equality, and so for each form.",
@@ -178,8 +167,9 @@ METRICS = [
         criterion="separation",
         elsewhere={"Fairlearn": "equalized_odds_difference", "AIF360": "equalized_odds_difference"},
     ),
-    _entry(
-        partial(compare_rate, rates.BENEFIT, "min_max_ratio"),
+    rate_metric(
+        quantities.BENEFIT,
+        "min_max_ratio",
         id="group_benefit",
         title="Group benefit",
         formula="Positive decisions over positive labels, (TP+FP)/(TP+FN): the lower group's over the higher's.",

@@ -5,6 +5,7 @@ import numpy as np
 from evenhand.cells.text import name_key
 from evenhand.core.arrays import Json
 from evenhand.core.counting.fields import Feature, category
+from evenhand.core.counting.summaries import Rows
 from evenhand.core.measuring.describe import blank
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import share_below
@@ -60,9 +61,8 @@ METRICS = [
         inputs=("features",),
         refuses={"context": "A model has the same features in every stratum."},
         needs=lambda spec, _: [
-            (*map(Feature, spec.context_schema.features), *map(category, spec.context_schema.protected))
+            Rows((*map(Feature, spec.context_schema.features), *map(category, spec.context_schema.protected)))
         ],
-        keeps_rows=True,
         measure=measure,
         scopes=("batch",),
         with_interval=("value",),

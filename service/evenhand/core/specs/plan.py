@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evenhand.core.catalog import CATALOG
+from evenhand.core.counting.summaries import Rows
 from evenhand.core.measuring.metric import Metric, Scope
 from evenhand.schemas.base import Input
 from evenhand.schemas.context import Context, ContextSchema, Protected
@@ -55,6 +56,12 @@ def slots(spec: Spec) -> Iterator[Slot]:
         for attributes in distinct.values():
             for context in [[], *([] if "context" in metric.refuses else crossings(attributes, contexts))]:
                 yield Slot(request.key, metric, options, attributes, context)
+
+
+def keeps_rows(spec: Spec) -> bool:
+    """Such an audit takes time and memory for each row, beyond the one pass."""
+    listed = ((CATALOG[request.id], request.options) for request in spec.metrics or [])
+    return any(isinstance(one, Rows) for metric, given in listed for one in metric.needs(spec, metric.options(**given)))
 
 
 def covers(rule: Rule, metric: str, attributes: list[str], context: list[str]) -> bool:

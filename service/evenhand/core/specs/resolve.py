@@ -5,7 +5,7 @@ from itertools import islice
 
 from pydantic import ValidationError
 
-from evenhand.core.catalog import CATALOG, DEFAULT_METRICS
+from evenhand.core.catalog import CATALOG, DEFAULT_METRICS, OF_LABELS_ALONE
 from evenhand.core.declarations import declared_names, invalid_spec, repeated, settle_schema
 from evenhand.core.explore import settle_exploration
 from evenhand.core.measuring.decisions import Inputs, has_outcomes
@@ -16,8 +16,6 @@ from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
 from evenhand.schemas.refusals import invalid
 from evenhand.schemas.spec import MOST_METRICS, MetricRequest, Rule, Spec, Sweep
-
-OF_LABELS_ALONE = "base_rate_parity"
 
 
 def resolve(given: Spec, limits: Limits) -> Spec:
@@ -75,7 +73,7 @@ def _with_defaults(request: MetricRequest, place: int, spec: Spec) -> MetricRequ
         options = metric.options.model_validate(request.options)
     except ValidationError as error:
         raise invalid(error, "metrics", str(place)) from None
-    inputs = metric.inputs_with(options) if metric.inputs_with else metric.inputs
+    inputs = metric.given(request.options).inputs
     if lacking := _lacks(inputs, metric.sweeps, spec):
         raise ProblemError("missing_input", f"{metric.id} needs {lacking} in the context schema.")
     if spec.context_schema.has_classes and {"score", "label"} <= set(inputs):

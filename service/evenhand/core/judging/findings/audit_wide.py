@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evenhand.core.arrays import Json
-from evenhand.core.catalog import CATALOG
+from evenhand.core.catalog import metric_for
 from evenhand.core.counting.count import Summaries
 from evenhand.core.judging.limits import why_ineffective
 from evenhand.core.measuring.breakdown import Breakdown
@@ -83,10 +83,7 @@ def context_tracks_attribute(breakdown: Breakdown) -> Iterator[Json]:
 
 def criteria_conflict(breakdown: Breakdown, checks: list[Json]) -> Iterator[Json]:
     spec, attributes = breakdown.spec, breakdown.attribute_names
-    criterion = {
-        request.key: "independence" if request.options.get("rate") == "selection" else CATALOG[request.id].criterion
-        for request in spec.metrics or []
-    }
+    criterion = {request.key: metric_for(request).criterion for request in spec.metrics or []}
     spanned = {criterion[check["metric"]]: check["metric"] for check in checks if check["attributes"] == attributes}
     spanned.pop("none", None)
     if len(spanned) > 1 and base_rates_differ(breakdown):

@@ -1,0 +1,99 @@
+"""The ways to reduce rows. A metric names the summaries that it needs, and equal ones are made once."""
+
+import math
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from evenhand.core.arrays import Floats, zero_where_undefined
+from evenhand.core.counting.fields import Field
+from evenhand.core.tables import Table, radix_of, squares, stack, weight
+
+# Parts are added up once they hold this many cells, which bounds memory without adding up after every piece.
+CELLS_BEFORE_MERGING = 2**20
+
+
+class PowerSum(NamedTuple):
+    """Names the column that holds Σw·x^power, or Σw²·x^power if it is `reweighed`."""
+
+    of: Field
+    power: int
+    reweighed: bool = False
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The people in each combination of the keys, with sums of numbers over those people."""
+
+    keys: tuple[Field, ...]
+    sums: tuple[PowerSum, ...] = ()
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return *self.keys, *(total.of for total in self.sums)
+
+    @property
+    def columns(self) -> tuple[Hashable, ...]:
+        return *self.keys, *self.sums
+
+    def by(self, keys: Iterable[Field]) -> Self:
+        return replace(self, keys=(*keys, *self.keys))
+
+    def take(self, piece: Table) -> Table:
+        keys = {key: piece[key] for key in self.keys}
+        sums = {
+            total: zero_where_undefined(piece[total.of]) ** total.power
+            * (squares if total.reweighed else weight)(piece.tally)
+            for total in self.sums
+        }
+        rows = Table(keys | sums, piece.tally)
+        # A piece with more possible cells than rows would hardly shrink, so it waits to be added up with others.
+        return rows.add_up() if math.prod(map(radix_of, keys.values())) <= len(rows) else rows
+
+    def merge(self, parts: list[Table], last: bool) -> list[Table]:
+        due = last or sum(map(len, parts[1:])) > max(len(parts[0]), CELLS_BEFORE_MERGING)
+        return [stack(parts).add_up()] if due else parts
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Every row, for a measure that compares rows or needs each distinct number. Memory grows with the rows."""
+
+    fields: tuple[Field, ...]
+
+    def by(self, keys: Iterable[Field]) -> Self:
+        return replace(self, fields=(*keys, *self.fields))
+
+    def take(self, piece: Table) -> Table:
+        return Table({field: piece[field] for field in self.fields}, piece.tally)
+
+    def merge(self, parts: list[Table], last: bool) -> list[Table]:
+        return [stack(parts)] if last else parts
+
+
+Summary = Tally | Rows
+
+
+class Moments(NamedTuple):
+    """The sums that give a number's mean, its variance, and what sampling weights do to the mean's precision."""
+
+    of: Field
+    weighted: bool
+
+    @property
+    def sums(self) -> tuple[PowerSum, ...]:
+        return tuple(PowerSum(self.of, power, again) for again in sorted({False, self.weighted}) for power in (1, 2))
+
+    def read(self, table: Table) -> Floats:
+        return np.array([table[total] for total in self.sums])
+
+
+def widest(tallies: Iterable[Tally]) -> list[Tally]:
+    """Drops each tally whose columns are all in another, from which it can be added up later."""
+    kept: dict[frozenset[Hashable], Tally] = {}
+    for tally in sorted(dict.fromkeys(tallies), key=lambda tally: -len(tally.columns)):
+        if not any(columns.issuperset(tally.columns) for columns in kept):
+            kept[frozenset(tally.columns)] = tally
+    return list(kept.values())
