@@ -11,7 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from benchmarks.coverage import SCHEMA, compared, grid_of
 from evenhand.core.alarms import judge
+from evenhand.core.judging.grounds import Grounds
 from evenhand.core.judging.policy import run_checks
+from evenhand.core.measuring.describe import blank
 from evenhand.core.statistics.confusion import FP, TN, Confusion
 from evenhand.schemas.spec import Spec
 from evenhand.server.db.models import Monitor
@@ -33,17 +35,15 @@ def signals(selected, often=None):
     confusion = Confusion({FP: selected, TN: size - selected})
     gap = compared(grid_of(1, 2, confusion), confusion).form("max_pairwise")
     values, intervals = gap.value.tolist(), cache(lambda level: np.array(gap.bounds(1 - level)).T.tolist())
-    fixed = {"metric": METRIC, "attributes": ["g"], "context": [], "groups": [], "coverage": 1, "n": 2 * size}
 
     def measured(run, confidence):
-        return [fixed | {"value": values[run], "interval": intervals(confidence)[run]}]
+        return [blank(2 * size, None, 1, metric=METRIC, value=values[run], interval=intervals(confidence)[run])]
 
     def checks(run, spec):
-        return run_checks(spec, measured(run, spec.confidence))
+        return run_checks(spec, measured(run, spec.confidence), Grounds())
 
     def signal(run):
-        result = {"data": {"people": 2 * size}, "checks": checks(run, SPEC)}
-        return judge(SPEC, result, often or ticks_a_year("@daily"), partial(checks, run))
+        return judge(SPEC, checks(run, SPEC), often or ticks_a_year("@daily"), partial(checks, run))
 
     return [signal(run) for run in range(len(values))]
 

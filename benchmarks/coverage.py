@@ -8,8 +8,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from evenhand.core.judging.grounds import Grounds
 from evenhand.core.judging.policy import run_checks
 from evenhand.core.measuring import quantities
+from evenhand.core.measuring.describe import blank
 from evenhand.core.metrics import disparity
 from evenhand.core.statistics.comparison import Comparison
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
@@ -166,13 +168,12 @@ def outcomes(case, form, limit, draws=DRAWS, seed=0):
     estimate = compared(*draw(case, draws, np.random.default_rng(seed))).form(form)
     metric = "disparate_impact" if form == "min_max_ratio" else "demographic_parity"
     spec = Spec(context_schema=SCHEMA, metrics=[metric], policy=[{"metric": metric, **limit}])
-    fixed = {"metric": metric, "attributes": [], "context": [], "groups": [], "coverage": 1, "n": case.people}
     measurements = [
-        fixed | {"value": value, "interval": ends}
+        blank(case.people, None, 1, metric=metric, value=value, interval=ends)
         for value, *ends in np.array([estimate.value, *estimate.bounds(ALPHA)]).T.tolist()
         if np.isfinite(value)
     ]
-    found = [check["outcome"] for check in run_checks(spec, measurements)]
+    found = [check.outcome for check in run_checks(spec, measurements, Grounds())]
     return found.count("pass") / draws, found.count("fail") / draws
 
 

@@ -1,11 +1,14 @@
 """The one exception tree."""
 
+import re
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from itertools import islice
 from typing import Any, Self
 
 LONGEST_QUOTE = 80
+# Controls would drive a terminal or break XML, and overrides would turn the text after them round.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff\ufffe\uffff]")
 
 
 class EvenhandError(Exception):
@@ -39,13 +42,18 @@ def not_found(noun: str, name: str) -> ProblemError:
     return ProblemError("not_found", f"There is no {noun} {quote(name)} in this project.", 404)
 
 
+def visible(text: str) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
 def shorten(text: str) -> str:
-    return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+    """A user's text for a message: short, on one line, and otherwise as it was typed."""
+    short = text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+    return visible(short).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def quote(value: object) -> str:
-    """A user's text for a message: short, and with control characters escaped."""
-    return repr(shorten(str(value)))
+    return f"'{shorten(str(value))}'"
 
 
 def quote_some(values: Iterable[object], most: int = 12) -> str:

@@ -73,7 +73,7 @@ def test_a_word_for_no_value_is_missing_unless_it_is_listed(word):
 def test_undecided_rows_block_any_verdict(rows):
     result = run(ruled(HIRED), worded(rows) + more("a", "Pending review", 100))
     assert blocked_by("undecided_values", result)
-    assert "'rejected' (" in only(result["findings"], code="several_negative_values")["message"]
+    assert "“rejected” (" in only(result["findings"], code="several_negative_values")["message"]
 
 
 def test_a_few_undecided_rows_among_thousands_block_nothing():
@@ -91,7 +91,7 @@ def test_excluded_rows_are_counted_by_group_and_named_in_the_pass():
     ]
     assert (judged(result)[0], rates(result)) == ("pass", {"a": 0.5, "b": 0.5})
     assert "520 people by `exclude`" in result["checks"][0]["reason"]
-    assert "20% of group 'a'" in only(result["findings"], code="exclusion_uneven")["message"]
+    assert "20% of group “a”" in only(result["findings"], code="exclusion_uneven")["message"]
 
 
 def test_excluding_everyone_is_no_pass():
@@ -103,7 +103,7 @@ def test_excluding_everyone_is_no_pass():
 def test_a_mistyped_positive_value_is_refused(slip):
     rows = worded(UNFAIR) + more("a", "offered", 50)
     error = refusal(ruled({"decision": {"column": "h", "positive": [slip, "offered"]}}), rows)
-    assert (error.code, slip in error.detail, "'hired'" in error.detail) == ("near_miss_value", True, True)
+    assert (error.code, slip in error.detail, "“hired”" in error.detail) == ("near_miss_value", True, True)
 
 
 def test_a_mistyped_value_in_a_merge_is_refused():
@@ -192,8 +192,8 @@ def test_nobody_passes_by_excusing_most_people():
 
 def test_a_pass_names_the_small_group_and_the_setting():
     result = run(ruled(small_groups={"min_size": 30}), FAIR + counts(("c", 0, 25)))
-    assert "Left out: 25 people in 'c', by `small_groups.min_size` of 30." in result["checks"][0]["reason"]
-    assert "0% of the 25 people in group 'c'" in only(result["findings"], code="excused_group_is_worse")["message"]
+    assert "Left out: 25 people in “c”, by `small_groups.min_size` of 30." in result["checks"][0]["reason"]
+    assert "0% of the 25 people in group “c”" in only(result["findings"], code="excused_group_is_worse")["message"]
 
 
 @pytest.mark.parametrize(
@@ -233,7 +233,7 @@ def test_a_fair_version_does_not_hide_an_unfair_one():
     live, shadow = counts(("a", 200, 500), ("b", 350, 500)), counts(("a", 5000, 10_000), ("b", 5000, 10_000))
     result = audit_batches(ruled(), (live, {"model_version": "1"}), (shadow, {"model_version": "2"}))
     assert blocked_by("mixed_versions", result)
-    assert "version '1' alone fails" in result["checks"][0]["reason"]
+    assert "version “1” alone fails" in result["checks"][0]["reason"]
     result = audit_batches(ruled(), (FAIR, {"model_version": "1"}), (shadow, {"model_version": "2"}))
     assert (judged(result)[0], "several_versions" in codes(result)) == ("pass", True)
 

@@ -60,9 +60,9 @@ def test_a_reversal_of_a_gap_that_may_be_chance_is_no_finding():
 def test_berkeley_is_a_reversal_in_which_department_a_stands_out():
     notes = findings(BERKELEY, reference="male")
     reversal = only(notes, code="simpson_reversal", attributes=["g"], context=["r"])
-    assert "'female' is 14.2 percentage points below 'male' overall" in reversal["message"]
+    assert "“female” is 14.2 percentage points below “male” overall" in reversal["message"]
     assert (
-        "in 'A' the rate of 'female' is 20.3 percentage points above" in only(notes, code="strata_disagree")["message"]
+        "in “A” the rate of “female” is 20.3 percentage points above" in only(notes, code="strata_disagree")["message"]
     )
 
 
@@ -78,7 +78,7 @@ def test_one_gap_in_every_stratum_seldom_looks_like_disagreement():
 
 
 def test_a_group_that_is_never_compared_is_named():
-    assert "'c'" in only(findings(FAIR + counts(("c", 10, 40, "z"))), code="low_coverage")["message"]
+    assert "“c”" in only(findings(FAIR + counts(("c", 10, 40, "z"))), code="low_coverage")["message"]
 
 
 def test_a_context_needs_a_justification_and_must_not_be_protected():
@@ -132,7 +132,7 @@ def test_people_of_no_weight_are_pointed_out():
 @pytest.mark.parametrize("unfair", ["x", "y"])
 def test_of_two_strata_the_one_with_the_gap_stands_out(unfair):
     cells = [(group, 200 if (group, r) == ("b", unfair) else 500, 1000, r) for group in "ab" for r in "xy"]
-    assert f"in '{unfair}'" in only(findings(counts(*cells)), code="strata_disagree")["message"]
+    assert f"in “{unfair}”" in only(findings(counts(*cells)), code="strata_disagree")["message"]
 
 
 @pytest.mark.parametrize(("values", "collapsed"), [([0, 0, 0, 1, 2], True), ([0, 1, 2, 3, 4], False)])

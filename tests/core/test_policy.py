@@ -4,6 +4,7 @@ import pytest
 
 from evenhand.core.judging.policy import summarise, verdict
 from evenhand.errors import ProblemError
+from evenhand.schemas.result import Check
 from tests.core.harness import only, run
 from tests.core.samples import COUNTED, LABELLED, WITHIN, counts, people, spec
 
@@ -198,6 +199,6 @@ def test_by_default_a_rule_covers_every_attribute_and_intersection_with_no_conte
     [([], None), (["pass"], "pass"), (["pass", "inconclusive"], "inconclusive"), (["inconclusive", "fail"], "fail")],
 )
 def test_the_verdict_is_the_worst_outcome(outcomes, expected):
-    checks = [{"outcome": outcome} for outcome in outcomes]
+    checks = [Check.model_construct(outcome=outcome) for outcome in outcomes]
     assert verdict(checks) == expected
     assert summarise(checks) == {outcome: outcomes.count(outcome) for outcome in ("pass", "fail", "inconclusive")}

@@ -27,7 +27,7 @@ def test_opposite_gaps_do_not_pass(rule):
 def test_one_unfair_stratum_among_hundreds_is_found_even_if_it_is_the_smallest():
     fair = [(g, 100, 200, f"r{at}") for g in "ab" for at in range(300)]
     (check,) = checks(RATIO, counts(*fair, ("a", 5, 90, "bad"), ("b", 70, 90, "bad")))
-    assert "in stratum 'bad' it is 0.071" in check["reason"]
+    assert "in stratum “bad” it is 0.071" in check["reason"]
     assert checks(RATIO, counts(*fair, ("a", 40, 90, "odd"), ("b", 60, 90, "odd")))[0]["outcome"] == "pass"
 
 

@@ -12,6 +12,7 @@ import evenhand
 from evenhand.cells.words import TABLE
 from evenhand.core.catalog import CATALOG
 from evenhand.core.specs.resolve import resolve
+from evenhand.core.wording.notes import TITLES
 from evenhand.limits import Limits
 from evenhand.schemas.spec import Spec
 from evenhand.server.settings import Settings
@@ -125,8 +126,7 @@ def test_every_setting_and_route_that_is_named_exists():
 
 
 def test_every_finding_is_documented():
-    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "service/evenhand/core").rglob("*.py"))
-    codes = set(re.findall(r'(?:finding\(|Doubt\(|counted_as_negative\(|about\(measurement,)\s*"(\w+)"', source))
+    codes = set(TITLES)
     assert len(codes) > 15
     assert [code for code in codes if f"`{code}`" not in (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")] == []
 

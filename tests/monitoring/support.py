@@ -38,7 +38,7 @@ def count(spec, *batches, window=None):
 
 
 def run(spec, *batches, window=None):
-    return engine.evaluate(*count(spec, *batches, window=window))
+    return engine.evaluate(*count(spec, *batches, window=window)).model_dump(exclude_unset=True)
 
 
 def new_monitor(api, spec, **settings):

@@ -6,9 +6,11 @@ import re
 from xml.etree import ElementTree
 
 from evenhand.core.judging.digest import result_digest
-from evenhand.core.judging.policy import verdict
+from evenhand.core.judging.policy import summarise, verdict
 from evenhand.core.specs.resolve import resolve
 from evenhand.limits import Limits
+from evenhand.schemas.audit import Audit
+from evenhand.schemas.result import Result
 from evenhand.schemas.spec import Spec
 from tests.core.harness import run
 
@@ -19,10 +21,12 @@ def audited(spec, rows, **members):
     """The audit and its stored spec."""
     result = run(spec, rows)
     provenance = {"spec_sha256": "0" * 64, "result_sha256": result_digest(result), "inputs": [], "version": "0"}
-    provenance |= {"libraries": {}, "seed": 0, "submitted_by": "test"}
-    audit = dict.fromkeys(("model", "model_version", "stream", "spec_name", "spec_version", "window"))
+    provenance |= {"libraries": {}, "seed": 0, "submitted_by": "test", "stored_result_sha256": None, "metadata": {}}
+    audit = dict.fromkeys(Audit.model_fields) | dict.fromkeys(("created_at", "finished_at"), "2026-03-31T14:00:00Z")
     audit |= {"id": "local", "project": "local", "spec_id": "local", "metadata": {}, "provenance": provenance}
-    audit |= {"finished_at": "2026-03-31T14:00:00Z", "verdict": verdict(result["checks"]), "result": result}
+    checks = Result.model_validate(result).checks
+    audit |= {"status": "succeeded", "progress": 1, "batch_ids": [], "backfill": False, "result": result}
+    audit |= {"verdict": verdict(checks), "summary": summarise(checks)}
     return audit | members, resolve(Spec.model_validate(spec), Limits()).model_dump(mode="json")
 
 

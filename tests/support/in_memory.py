@@ -12,4 +12,6 @@ def source_of(table):
 
 
 def audit(resolved, sources, limits, window=None, progress=lambda _: None):
-    return engine.evaluate(resolved, engine.prepare(resolved, sources, limits, window, progress), progress)
+    return engine.evaluate(resolved, engine.prepare(resolved, sources, limits, window, progress), progress).model_dump(
+        exclude_unset=True
+    )

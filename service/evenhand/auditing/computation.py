@@ -25,7 +25,7 @@ from evenhand.core.specs.plan import keeps_rows
 from evenhand.errors import ProblemError
 from evenhand.ingest.convert import file_digest
 from evenhand.limits import Limits
-from evenhand.schemas.result import Verdict
+from evenhand.schemas.result import Result, Verdict
 from evenhand.schemas.spec import Spec
 
 LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "pyarrow")} | {"python": platform.python_version()}
@@ -79,18 +79,18 @@ def is_small(spec: Spec, rows: Sequence[int]) -> bool:
     )
 
 
-def compute(order: AuditInputs, paths: list[Path], progress: Progress) -> AuditOutput:
-    for damage in _damaged(order.batches, paths):
+def compute(inputs: AuditInputs, paths: list[Path], progress: Progress) -> AuditOutput:
+    for damage in _damaged(inputs.batches, paths):
         raise ProblemError(damage["code"], damage["detail"], 500, batch_id=damage["batch_id"])
-    spec, schema = order.spec, order.spec.context_schema
+    spec, schema = inputs.spec, inputs.spec.context_schema
     late_label = schema.label.column if schema.id and schema.label else None
-    sources = open_sources(order.batches, paths, spec.columns(), late_label)
-    counted = engine.prepare(spec, sources, order.limits, order.window, progress)
+    sources = open_sources(inputs.batches, paths, spec.columns(), late_label)
+    counted = engine.prepare(spec, sources, inputs.limits, inputs.window, progress)
     result = engine.evaluate(spec, counted, progress)
-    signal = alarms.signal(spec, counted, result, order.ticks_a_year) if order.ticks_a_year else None
-    body = pydantic_core.to_json(result).decode()
-    digests = {"result_sha256": result_digest(result), "stored_result_sha256": _text_digest(body)}
-    checks = result["checks"]
+    signal = alarms.signal(spec, counted, result, inputs.ticks_a_year) if inputs.ticks_a_year else None
+    plain = result.model_dump(exclude_unset=True)
+    body, checks = pydantic_core.to_json(plain).decode(), result.checks
+    digests = {"result_sha256": result_digest(plain), "stored_result_sha256": _text_digest(body)}
     return AuditOutput(
         body, policy.verdict(checks), policy.summarise(checks), TOOLS | digests, headlines(result), signal
     )
@@ -101,23 +101,23 @@ def mismatch(code: str, detail: str, batch_id: str | None = None) -> Json:
 
 
 def verify(
-    body: str, claims: Json, erased: list[str], order: AuditInputs, paths: list[Path], progress: Progress
+    body: str, claims: Json, erased: list[str], inputs: AuditInputs, paths: list[Path], progress: Progress
 ) -> list[Json]:
     """`claims` is the audit's provenance, with its verdict, summary and headlines."""
     found = (
         [] if _is_intact(body, claims) else [mismatch("result_changed", "The stored result or verdict was altered.")]
     )
     found += [mismatch("batch_erased", f"The rows of batch {gone} have been erased.", gone) for gone in erased]
-    found += [damage for damage in _damaged(order.batches, paths) if damage["batch_id"] not in erased]
+    found += [damage for damage in _damaged(inputs.batches, paths) if damage["batch_id"] not in erased]
     if found:
         return found
     stored = json.loads(body)
     try:
-        fresh = json.loads(compute(replace(order, ticks_a_year=None), paths, progress).body)
+        fresh = compute(replace(inputs, ticks_a_year=None), paths, progress)
     except ProblemError as problem:
         return _differs(stored, claims, f"the audit is refused with {problem.code}: {problem.detail}", None)
-    if places := ", ".join(islice(differences(figures(stored), figures(fresh)), 5)):
-        return _differs(stored, claims, f"the result differs at {places}.", policy.verdict(fresh["checks"]))
+    if places := ", ".join(islice(differences(figures(stored), figures(json.loads(fresh.body))), 5)):
+        return _differs(stored, claims, f"the result differs at {places}.", fresh.verdict)
     return _altered_headlines(stored, claims["headlines"])
 
 
@@ -137,14 +137,14 @@ def _differs(stored: Json, claims: Json, how: str, verdict: Verdict | None) -> l
 def _is_intact(body: str, claims: Json) -> bool:
     if _text_digest(body) != claims["stored_result_sha256"]:
         return False
-    result = json.loads(body)
-    derived = result_digest(result), policy.verdict(result["checks"]), policy.summarise(result["checks"])
+    checks = Result.model_validate(result := json.loads(body)).checks
+    derived = result_digest(result), policy.verdict(checks), policy.summarise(checks)
     return derived == (claims["result_sha256"], claims["verdict"], claims["summary"])
 
 
 def _altered_headlines(result: Json, stored: Json) -> list[Json]:
     """Series, gauges and comparisons read these in place of the result."""
-    if not any(differences(stored, headlines(result), "headlines")):
+    if not any(differences(stored, headlines(Result.model_validate(result)), "headlines")):
         return []
     return [mismatch("result_changed", "The stored figures that series and comparisons show were altered.")]
 

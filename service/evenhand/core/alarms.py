@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Literal
 
-from evenhand.core.arrays import Json
 from evenhand.core.engine import PreparedAudit, checks_only
 from evenhand.core.judging.limits import metric_of
 from evenhand.core.judging.policy import verdict
+from evenhand.schemas.result import Check, Result
 from evenhand.schemas.spec import Spec
 
 Signal = Literal["alarm", "clear", "unsure", "no_data"]
@@ -29,20 +29,19 @@ def for_alarms(spec: Spec, confidence: float) -> Spec:
     return spec.model_copy(update={"confidence": confidence, "policy": policy})
 
 
-def signal(spec: Spec, counted: PreparedAudit, result: Json, ticks_a_year: float) -> Signal:
-    return judge(spec, result, ticks_a_year, lambda strict: checks_only(strict, counted))
-
-
-def judge(spec: Spec, result: Json, ticks_a_year: float, checks_under: Callable[[Spec], list[Json]]) -> Signal:
-    """`checks_under` judges the same rows by another spec."""
-    if not result["data"]["people"]:
+def signal(spec: Spec, counted: PreparedAudit, result: Result, ticks_a_year: float) -> Signal:
+    if not result.data.people:
         return "no_data"
-    checks = result["checks"]
+    return judge(spec, result.checks, ticks_a_year, lambda strict: checks_only(strict, counted))
+
+
+def judge(spec: Spec, checks: list[Check], ticks_a_year: float, checks_under: Callable[[Spec], list[Check]]) -> Signal:
+    """`checks_under` judges the same rows by another spec."""
     found = verdict(checks)
     if found in ("pass", None):
         return "clear"
     strict = for_alarms(spec, alarm_confidence(ticks_a_year, len(checks)))
     if (found == "fail" or strict.confidence < spec.confidence) and verdict(checks_under(strict)) == "fail":
         return "alarm"
-    measured = {check["rule"] for check in checks if check["reason_code"] not in UNMEASURED}
-    return "unsure" if measured == {check["rule"] for check in checks} else "no_data"
+    measured = {check.rule for check in checks if check.reason_code not in UNMEASURED}
+    return "unsure" if measured == {check.rule for check in checks} else "no_data"

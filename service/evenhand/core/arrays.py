@@ -15,6 +15,10 @@ Json = dict[str, Any]
 EQUAL_WITHIN = 1e-12
 
 
+def within(value: float, low: float | None, high: float | None) -> bool:
+    return (low is None or value >= low - EQUAL_WITHIN) and (high is None or value <= high + EQUAL_WITHIN)
+
+
 def figure(value: Any) -> float | None:
     """A number for JSON: null if it is not finite, and never −0."""
     return float(value) + 0.0 if math.isfinite(value) else None

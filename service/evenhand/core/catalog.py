@@ -17,6 +17,7 @@ from evenhand.core.metrics import (
     surveys,
     unawareness,
 )
+from evenhand.core.wording.phrases import quoted
 from evenhand.schemas.catalog import CatalogEntry
 from evenhand.schemas.spec import MetricRequest
 
@@ -46,6 +47,10 @@ OF_LABELS_ALONE = "base_rate_parity"
 
 def metric_for(request: MetricRequest) -> Metric:
     return CATALOG[request.id].given(request.options)
+
+
+def title_of(request: MetricRequest) -> str:
+    return CATALOG[request.id].title + (f" {quoted(request.name)}" if request.name else "")
 
 
 def entry(metric: Metric) -> CatalogEntry:

@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 
-from evenhand.core.arrays import Json
 from evenhand.core.counting.count import Summaries, summarise
 from evenhand.core.counting.derive import derive
 from evenhand.core.counting.encode import Encoder, declared_fields
@@ -16,20 +15,20 @@ from evenhand.core.counting.join import join
 from evenhand.core.counting.pieces import Source
 from evenhand.core.counting.selection import Selection, Window, select
 from evenhand.core.counting.summaries import Summary, Tally
-from evenhand.core.doubts import ENOUGH_PEOPLE, Doubt, refuse_any
 from evenhand.core.explore import exploration_needs, explore
 from evenhand.core.judging import answers, left_out, versions
-from evenhand.core.judging.findings.gather import gather_findings
+from evenhand.core.judging.findings import gather_findings
 from evenhand.core.judging.grounds import Grounds
-from evenhand.core.judging.more_people import by_repeating
 from evenhand.core.judging.policy import limit_checks, run_checks
 from evenhand.core.measurements import Progress, plan, take
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields, group_need
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.labels import accuracy, accuracy_need, label_need, label_shares
-from evenhand.core.measuring.strata import IN_EACH_STRATUM
 from evenhand.core.specs.plan import attribute_sets, context_sets, crossings, keeps_rows, slots
+from evenhand.core.wording.notes import ENOUGH_PEOPLE, Note, refuse_any
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
+from evenhand.schemas.result import Check, DataSummary, Excluded, Measurement, Result
 from evenhand.schemas.spec import Spec
 
 
@@ -39,7 +38,7 @@ class PreparedAudit:
 
     counts: Summaries
     selection: Selection
-    doubts: list[Doubt]
+    notes: list[Note]
     limits: Limits = field(repr=False)
 
 
@@ -52,11 +51,11 @@ def prepare(
 ) -> PreparedAudit:
     counted = _summarised(spec, sources, limits, window, progress)
 
-    def checks_alone(own: Sequence[Source], strict: Spec) -> list[Json]:
+    def checks_alone(own: Sequence[Source], strict: Spec) -> list[Check]:
         alone = _summarised(spec, own, limits, window, lambda _: progress(_counting_share(spec)))
         return checks_only(strict, alone) if alone.counts.people >= ENOUGH_PEOPLE else []
 
-    return replace(counted, doubts=counted.doubts + versions.doubts(spec, sources, checks_alone))
+    return replace(counted, notes=counted.notes + versions.doubts(spec, sources, checks_alone))
 
 
 @np.errstate(all="ignore")
@@ -70,11 +69,11 @@ def _summarised(
     encoder = Encoder(schema, fields, derive(schema, fields, selection.read), limits)
     step = _counting_share(spec) / max(sum(source.rows for source in sources), 1)
     counts = summarise(wanted, encoder, selection.read, lambda rows: progress(rows * step))
-    doubts = [*counts.meanings.doubts, *selection.doubts, *answers.opposed(schema, counts)]
-    refuse_any(doubts)
+    notes = [*counts.meanings.notes, *selection.notes, *answers.opposed(schema, counts)]
+    refuse_any(notes)
     if window is None:
         _require_references(spec, counts)
-    return PreparedAudit(replace(counts, windowed=window is not None), selection, doubts, limits)
+    return PreparedAudit(replace(counts, windowed=window is not None), selection, notes, limits)
 
 
 def _summaries(spec: Spec) -> list[Summary]:
@@ -113,7 +112,7 @@ def _require_references(spec: Spec, counts: Summaries) -> None:
 
 
 @np.errstate(all="ignore")
-def checks_only(spec: Spec, counted: PreparedAudit) -> list[Json]:
+def checks_only(spec: Spec, counted: PreparedAudit) -> list[Check]:
     """The checks, with no work on what no rule judges."""
     ruled = [request for request in spec.metrics or [] if any(rule.metric == request.key for rule in spec.policy)]
     spec = spec.model_copy(update={"metrics": ruled})
@@ -122,7 +121,7 @@ def checks_only(spec: Spec, counted: PreparedAudit) -> list[Json]:
 
 
 @np.errstate(all="ignore")
-def evaluate(spec: Spec, counted: PreparedAudit, progress: Progress = lambda _: None) -> Json:
+def evaluate(spec: Spec, counted: PreparedAudit, progress: Progress = lambda _: None) -> Result:
     counts, limits, schema = counted.counts, counted.limits, spec.context_schema
     start, planned, breakdowns = _counting_share(spec), plan(spec, counts, limits), _raw_breakdowns(spec, counted)
     measurements = take(spec, counts, limits, planned, lambda share: progress(start + share * (0.99 - start)))
@@ -132,34 +131,30 @@ def evaluate(spec: Spec, counted: PreparedAudit, progress: Progress = lambda _: 
     unswept = spec.model_copy(update={"sweep": None})
 
     @cache
-    def repeated(place: int, times: float) -> Json:
+    def repeated(place: int, times: float) -> Measured:
         progress(0.99)
         return take(unswept, counts.repeated(times), limits, [planned[place]])[0]
 
-    checks = run_checks(spec, measurements, grounds, by_repeating(repeated))
-    for measurement in measurements:
-        measurement.pop(IN_EACH_STRATUM, None)
-    data: Json = {
-        "rows": counts.rows,
-        "people": counts.people,
-        "missing": counts.meanings.missing,
-        "unknown": {" × ".join(names): out.unknown for names, out in grounds.left_out.items()},
-        "unknown_rates": left_out.unknown_rates(breakdowns),
-        "excluded": excluded,
-        "duplicates": counted.selection.duplicates,
-        "resolved": counts.meanings.derived.resolved,
-        "labelled": [label_shares(breakdown)[0] for breakdown in breakdowns if schema.label],
-        "accuracy": accuracy(counts, spec),
-    }
-    noted = [*counted.selection.findings, *left_out.about_exclusions(excluded, spec.alpha)]
-    noted += [doubt.finding() for doubt in grounds.doubts]
-    return {
-        "data": data,
-        "measurements": measurements,
-        "checks": checks,
-        "findings": gather_findings(Breakdown(spec, counts, [], [], limits), breakdowns, measurements, checks, noted),
-        "exploration": explore(spec, counts, limits),
-    }
+    checks = run_checks(spec, measurements, grounds, repeated)
+    data = DataSummary(
+        rows=counts.rows,
+        people=counts.people,
+        missing=counts.meanings.missing,
+        unknown={" × ".join(names): out.unknown for names, out in grounds.left_out.items()},
+        unknown_rates=left_out.unknown_rates(breakdowns),
+        excluded=excluded,
+        duplicates=counted.selection.duplicates,
+        resolved=counts.meanings.derived.resolved,
+        labelled=[label_shares(breakdown)[0] for breakdown in breakdowns if schema.label],
+        accuracy=accuracy(counts, spec),
+    )
+    taken: list[Measurement] = [*measurements]
+    findings = gather_findings(
+        breakdowns, taken, checks, [*left_out.about_exclusions(excluded, spec.alpha), *grounds.notes]
+    )
+    return Result(
+        data=data, measurements=taken, checks=checks, findings=findings, exploration=explore(spec, counts, limits)
+    )
 
 
 def _raw_breakdowns(spec: Spec, counted: PreparedAudit) -> list[Breakdown]:
@@ -167,8 +162,8 @@ def _raw_breakdowns(spec: Spec, counted: PreparedAudit) -> list[Breakdown]:
     return [Breakdown(spec, counted.counts, attributes, [], counted.limits) for attributes in sets]
 
 
-def _grounds(counted: PreparedAudit, breakdowns: list[Breakdown], excluded: list[Json]) -> Grounds:
-    doubts = [*counted.doubts, *answers.doubts(breakdowns)]
+def _grounds(counted: PreparedAudit, breakdowns: list[Breakdown], excluded: list[Excluded]) -> Grounds:
+    doubts = [*counted.notes, *answers.doubts(breakdowns)]
     doubts += [doubt for breakdown in breakdowns for doubt in left_out.doubts(breakdown)]
     return Grounds(
         doubts, {tuple(breakdown.attribute_names): left_out.left_out(breakdown, excluded) for breakdown in breakdowns}

@@ -9,7 +9,7 @@ from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import category
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
-from evenhand.core.measuring.describe import LISTED_STRATA, MOST_GROUPS_WITH_ALL_PAIRS
+from evenhand.core.measuring.describe import LISTED_STRATA, MOST_GROUPS_WITH_ALL_PAIRS, Measured
 from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.measuring.references import lacking_reference, withheld
 from evenhand.core.specs.plan import Slot, covers, slots
@@ -36,9 +36,9 @@ def plan(spec: Spec, counts: Summaries, limits: Limits) -> list[Planned]:
 
 def take(
     spec: Spec, counts: Summaries, limits: Limits, planned: list[Planned], progress: Progress = lambda _: None
-) -> list[Json]:
+) -> list[Measured]:
     """Breakdown by breakdown, so that metrics share their work and only one breakdown's arrays are held at a time."""
-    taken: dict[int, Json] = {}
+    taken: dict[int, Measured] = {}
     for places in _by_breakdown(planned):
         first = planned[places[0]].slot
         breakdown = Breakdown(spec, counts, first.attributes, first.context, limits)
@@ -63,7 +63,7 @@ def take(
                 "attributes": breakdown.attribute_names,
                 "context": breakdown.context_names,
             }
-            taken[place] = identity | of_class | slot.metric.measure(asked)
+            taken[place] = slot.metric.measure(asked).model_copy(update=identity | of_class)
             asked.progress(0)
     lacking = lacking_reference(spec.context_schema, counts)
     return [withheld(taken[place], lacking) for place in range(len(planned))]
@@ -81,9 +81,9 @@ def _positives(slot: Slot, spec: Spec, counts: Summaries) -> Iterator[tuple[int,
     if not spec.context_schema.has_classes:
         yield POSITIVE, {}
     elif slot.metric.per_class and counts.meanings.classes:
-        yield from ((code, {"class": name}) for code, name in enumerate(counts.meanings.classes, 1))
+        yield from ((code, {"class_": name}) for code, name in enumerate(counts.meanings.classes, 1))
     else:
-        yield POSITIVE, {"class": None}
+        yield POSITIVE, {"class_": None}
 
 
 def _limit_figures(spec: Spec, counts: Summaries, limits: Limits, breakdowns: list[list[Slot]]) -> None:

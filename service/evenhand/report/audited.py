@@ -1,14 +1,20 @@
 """An audit and its spec, arranged as the report reads them: by protected column, then by metric, then by context."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from evenhand.core.arrays import Json
-from evenhand.core.catalog import CATALOG, metric_for
-from evenhand.core.judging.policy import WHY_UNDEFINED
+from evenhand.core.catalog import metric_for, title_of
 from evenhand.core.measuring.metric import Metric
-from evenhand.report.words import crossed, quoted
-from evenhand.schemas.spec import MetricRequest
+from evenhand.core.wording.phrases import crossed, quoted
+from evenhand.schemas.audit import Audit
+from evenhand.schemas.result import (
+    Check,
+    Measurement,
+    SweepResult,
+)
+from evenhand.schemas.spec import Spec
 
 WORST_FIRST = ("fail", "inconclusive", "pass")
 
@@ -21,20 +27,20 @@ class Measure:
     key: str
     title: str
     options: Json
-    measurements: list[Json] = field(default_factory=list)
-    checks: list[Json] = field(default_factory=list)
+    measurements: list[Measurement] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
 
     @property
-    def raw(self) -> Json:
+    def raw(self) -> Measurement:
         return self.measurements[0]
 
     @property
-    def conditioned(self) -> list[Json]:
+    def conditioned(self) -> list[Measurement]:
         return self.measurements[1:]
 
     @property
     def of_class(self) -> str | None:
-        return self.raw.get("class")
+        return self.raw.class_
 
     @property
     def heading(self) -> str:
@@ -46,74 +52,68 @@ class Measure:
 
     @property
     def only_swept(self) -> bool:
-        return bool(self.raw["undefined"] == "no_decision")
+        return bool(self.raw.undefined == "no_decision")
 
     @property
     def urgency(self) -> int:
         """Lowest where a check failed, and highest where there is none."""
-        return min((WORST_FIRST.index(check["outcome"]) for check in self.checks), default=len(WORST_FIRST))
+        return min((WORST_FIRST.index(check.outcome) for check in self.checks), default=len(WORST_FIRST))
 
-    def checks_on(self, measurement: Json, *fields: str) -> list[Json]:
-        return [c for c in self.checks if c["context"] == measurement["context"] and c["field"] in fields]
+    def checks_on(self, measurement: Measurement, *fields: str) -> list[Check]:
+        return [c for c in self.checks if c.context == measurement.context and c.field in fields]
 
 
 class Audited:
-    def __init__(self, audit: Json, spec: Json) -> None:
-        self.audit, self.spec = audit, spec
-        self.result: Json = audit["result"]
-        self.schema: Json = spec["context_schema"]
-        self.alpha: float = 1 - spec["confidence"]
-        self.confidence = f"{spec['confidence'] * 100:.10g}%"
-        self.adverse: bool = self.schema["positive_is"] == "adverse"
-        self.requests: dict[str, Json] = {request["name"] or request["id"]: request for request in spec["metrics"]}
-
-    def title(self, key: str) -> str:
-        return metric_title(self.requests[key])
+    def __init__(self, audit: Audit, spec: Spec) -> None:
+        assert audit.result
+        self.audit, self.result, self.spec, self.schema = audit, audit.result, spec, spec.context_schema
+        self.alpha, self.confidence = spec.alpha, f"{spec.confidence * 100:.10g}%"
+        self.adverse = self.schema.positive_is == "adverse"
+        self.requests = {request.key: request for request in spec.metrics or []}
 
     @cached_property
     def measures(self) -> dict[tuple[str, ...], list[Measure]]:
         """By attributes, with those of the whole batch last."""
         found: dict[tuple[object, ...], Measure] = {}
-        for measurement in sorted(self.result["measurements"], key=lambda taken: bool(taken["context"])):
-            request = self.requests[key := measurement["metric"]]
-            fresh = Measure(metric_for(MetricRequest(**request)), key, self.title(key), request)
+        for measurement in sorted(self.result.measurements, key=lambda taken: bool(taken.context)):
+            request = self.requests[key := measurement.metric]
+            fresh = Measure(metric_for(request), key, title_of(request), request.options)
             found.setdefault(_identity(measurement), fresh).measurements.append(measurement)
-        for check in self.result["checks"]:
+        for check in self.result.checks:
             found[_identity(check)].checks.append(check)
         by_attributes: dict[tuple[str, ...], list[Measure]] = {}
         for measure in found.values():
-            by_attributes.setdefault(tuple(measure.raw["attributes"]), []).append(measure)
+            by_attributes.setdefault(tuple(measure.raw.attributes), []).append(measure)
         return dict(sorted(by_attributes.items(), key=lambda item: (not item[0], len(item[0]))))
 
-    def measure_of(self, check: Json) -> Measure:
-        peers = self.measures[tuple(check["attributes"])]
+    def measure_of(self, check: Check) -> Measure:
+        peers = self.measures[tuple(check.attributes)]
         return next(measure for measure in peers if _identity(measure.raw) == _identity(check))
+
+    def measurement_of(self, check: Check) -> Measurement:
+        return next(taken for taken in self.measure_of(check).measurements if taken.context == check.context)
 
     def is_against_reference(self, measure: Measure) -> bool:
         """Of a ratio: whether it is to a named group, and not to the highest."""
-        named = {part["column"] for part in self.schema["protected"] if part["reference"] is not None}
-        return measure.options.get("against") == "reference" and named.issuperset(measure.raw["attributes"])
+        named = {part.column for part in self.schema.protected if part.reference is not None}
+        return measure.options.get("against") == "reference" and named.issuperset(measure.raw.attributes)
 
     def is_banded(self, column: str) -> bool:
-        return any(part["column"] == column and part["bins"] is not None for part in self.schema["contexts"])
+        return any(part.column == column and part.bins is not None for part in self.schema.contexts)
 
     def is_justified(self, context: list[str]) -> bool:
-        declared = [part for part in self.schema["contexts"] if part["column"] in context]
-        return all((part["justification"] or "").strip() for part in declared)
+        declared = [part for part in self.schema.contexts if part.column in context]
+        return all(part.justified for part in declared)
 
 
-def metric_title(request: Json) -> str:
-    title = CATALOG[request["id"]].title
-    return f"{title} {quoted([request['name']])}" if request["name"] else title
+def sweep_of(measurement: Measurement) -> SweepResult:
+    assert measurement.sweep
+    return measurement.sweep
 
 
-def basis(measurement: Json) -> str:
-    return f"Within {crossed(measurement['context'])}" if measurement["context"] else "Overall"
+def basis(context: Sequence[str]) -> str:
+    return f"Within {crossed(context)}" if context else "Overall"
 
 
-def why_undefined(code: str) -> str:
-    return WHY_UNDEFINED.get(code, "the data do not define it")
-
-
-def _identity(about: Json) -> tuple[object, ...]:
-    return about["metric"], tuple(about["attributes"]), about.get("class")
+def _identity(about: Check | Measurement) -> tuple[object, ...]:
+    return about.metric, tuple(about.attributes), about.class_

@@ -11,8 +11,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from evenhand.errors import visible
 from evenhand.report.lines import COLOURS, Chart, Line
-from evenhand.report.words import visible
 
 INK, FAINT, BAND = "#1d2433", "#dfe3ea", "#e4efe2"
 MARKERS = ("o", "s", "^", "D", "v", "P")

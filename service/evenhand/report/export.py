@@ -5,7 +5,7 @@ import io
 import re
 
 from evenhand.core.arrays import Json
-from evenhand.report.words import visible
+from evenhand.errors import visible
 from evenhand.schemas.tidy import COLUMNS, tidy_rows
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|\t")

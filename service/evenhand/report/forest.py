@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from evenhand.report.words import Interval
+from evenhand.core.wording.phrases import Interval
 
 MOST_STEPS = 5
 # A wider interval runs off the edge, with an arrow, rather than squeeze every other figure.

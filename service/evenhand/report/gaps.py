@@ -4,9 +4,16 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-from evenhand.core.arrays import EQUAL_WITHIN, Json
+from evenhand.core.arrays import EQUAL_WITHIN
+from evenhand.core.judging.limits import ends
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.rates import COMPARISONS, Rate, has_rates, is_selection, rate_of
+from evenhand.schemas.result import (
+    Interval,
+    Measurement,
+    Stratum,
+    StratumGroup,
+)
 
 
 @dataclass(frozen=True)
@@ -26,32 +33,33 @@ class Gap:
     sure: bool
 
 
-def gaps(audited: Audited, measure: Measure, measurement: Json) -> list[Gap]:
+def gaps(audited: Audited, measure: Measure, measurement: Measurement) -> list[Gap]:
     """Every listed comparison, seen from both sides."""
-    whole = measurement["form_intervals"].get("max_pairwise")
-    listed = [(p["a"], p["b"], p["difference"], p["interval"], p.get("rate")) for p in measurement["pairs"]]
+    whole = measurement.form_intervals.get("max_pairwise")
+    listed: list[tuple[list[str], list[str] | None, float | None, Interval | None, str | None]]
+    listed = [(p.a, p.b, p.difference, p.interval, p.rate) for p in measurement.pairs]
     if measure.is_disparity:
-        whole = measurement["interval"]
-        listed = [(g["group"], None, g["value"], g["interval"], None) for g in measurement["groups"] if g["compared"]]
+        whole = measurement.interval
+        listed = [(g.group, None, g.value, g.interval, None) for g in measurement.groups if g.compared]
     wider, found = widening(audited, measure, measurement), []
     for a, b, value, interval, of_two in listed:
         if value is None or not interval or None in interval or not (rate := rate_of(audited, measure, of_two)):
             continue
         sign = 1 if b is None or rate.benefit < 0 else -1
         for behind, ahead, way in [(a, b, sign), *([(b, a, -sign)] if b else [])]:
-            size, (low, high) = value * way, sorted(end * way for end in interval)
+            size, (low, high) = value * way, sorted(end * way for end in ends(interval))
             above, below = size - (size - low) * wider, size + (high - size) * wider
-            sure = bool(whole and whole[0] > 0) and (above > 0 or below < 0)
+            sure = ends(whole)[0] > 0 and (above > 0 or below < 0)
             found.append(Gap(behind, ahead, size, low, high, rate, of_two, above, sure))
     return found
 
 
-def widening(audited: Audited, measure: Measure, measurement: Json) -> float:
+def widening(audited: Audited, measure: Measure, measurement: Measurement) -> float:
     """How much wider an interval must be to allow for all the comparisons that it was picked from (Bonferroni)."""
-    groups = sum(group["compared"] for group in measurement["groups"])
+    groups = sum(group.compared for group in measurement.groups)
     comparisons = groups if measure.is_disparity and groups > 2 else groups * (groups - 1) // 2
     comparisons *= max(len(measure.metric.quantities), 1)
-    comparisons *= sum(peer.key == measure.key for peer in audited.measures[tuple(measurement["attributes"])])
+    comparisons *= sum(peer.key == measure.key for peer in audited.measures[tuple(measurement.attributes)])
     return _quantile(audited.alpha / max(comparisons, 1)) / _quantile(audited.alpha)
 
 
@@ -78,11 +86,11 @@ def is_level(gap: Gap) -> bool:
     return abs(gap.size) <= EQUAL_WITHIN
 
 
-def reference_of(measurement: Json) -> list[str] | None:
+def reference_of(measurement: Measurement) -> list[str] | None:
     """Of a comparison of rates. It is the `b` of its pairs, and only with it is there a binarised form."""
-    if measurement["forms"].get("binarised") is None:
+    if measurement.forms.get("binarised") is None:
         return None
-    seconds = Counter(tuple(pair["b"]) for pair in measurement["pairs"])
+    seconds = Counter(tuple(pair.b) for pair in measurement.pairs)
     return list(seconds.most_common(1)[0][0]) if seconds else None
 
 
@@ -104,8 +112,8 @@ def leading(audited: Audited, measures: list[Measure]) -> Measure:
     return min(measures, key=order)
 
 
-def group_in(part: Json, group: list[str] | None) -> Json | None:
-    return next((found for found in part["groups"] if found["group"] == group), None)
+def group_in(part: Measurement | Stratum, group: list[str] | None) -> StratumGroup | None:
+    return next((found for found in part.groups if found.group == group), None)
 
 
 def _quantile(alpha: float) -> float:

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from evenhand.core.arrays import Json
-from evenhand.report.audited import Audited, Measure, basis
-from evenhand.report.words import crossed, name
+from evenhand.core.wording.phrases import crossed, name
+from evenhand.report.audited import Audited, Measure, basis, sweep_of
+from evenhand.schemas.result import (
+    Curve,
+    Measurement,
+)
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart. Each has its own symbol too.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#a8508a", "#8a6d00", "#444444")
@@ -37,31 +40,32 @@ class Chart:
     note: str = ""
 
 
-def sweep_charts(audited: Audited, measure: Measure, conditioned: Json | None) -> list[Chart]:
+def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | None) -> list[Chart]:
     """Calegari's Figure 1: each group, and between groups. Overall is dashed beside a context."""
-    raw, is_disparity = measure.raw["sweep"], measure.is_disparity
+    raw, is_disparity = sweep_of(measure.raw), measure.is_disparity
+    assert audited.schema.score
     both = [measure.raw, conditioned] if conditioned else [measure.raw]
-    score, tolerance = f"Threshold on {crossed([audited.schema['score']['column']])}", raw["tolerance"]
-    people = {str(group["group"]): group["n"] * group["compared"] for group in measure.raw["groups"]}
+    score, tolerance = f"Threshold on {crossed([audited.schema.score.column])}", raw.tolerance
+    people = {str(group.group): group.n * group.compared for group in measure.raw.groups}
 
     def lines(part: str, keys: tuple[str, ...], of_two: str = "") -> Iterator[Line]:
-        largest = sorted(raw[part], key=lambda curve: -min(people[str(curve[key])] for key in keys))
+        largest = sorted(getattr(raw, part), key=lambda curve: -min(people[str(getattr(curve, key))] for key in keys))
         for style, chosen in enumerate(largest[:MOST_SWEPT_GROUPS]):
             for taken in both:
-                for curve in taken["sweep"][part]:
-                    if all(curve[key] == chosen[key] for key in keys):
-                        label = " − ".join(name(curve[key]) for key in keys)
-                        yield line(label, taken, curve[of_two] if of_two else curve, style)
+                for curve in getattr(taken.sweep, part):
+                    if all(getattr(curve, key) == getattr(chosen, key) for key in keys):
+                        label = " − ".join(name(getattr(curve, key)) for key in keys)
+                        yield line(label, taken, getattr(curve, of_two) if of_two else curve, style)
 
-    def line(label: str, taken: Json, curve: Json, style: int) -> Line:
-        short = f" ({'CDD' if taken['context'] else 'DD'})" if is_disparity else ""
-        how = basis(taken)[0].lower() + basis(taken)[1:] + short
+    def line(label: str, taken: Measurement, curve: Curve, style: int) -> Line:
+        short = f" ({'CDD' if taken.context else 'DD'})" if is_disparity else ""
+        how = basis(taken.context)[0].lower() + basis(taken.context)[1:] + short
         last = taken is both[-1]
-        band = (curve["lower"], curve["upper"]) if last else None
-        return Line(f"{label}, {how}", raw["thresholds"], curve["values"], band, style, not last)
+        band = (curve.lower, curve.upper) if last else None
+        return Line(f"{label}, {how}", raw.thresholds, curve.values, band, style, not last)
 
     def note(part: str) -> str:
-        many = len(raw[part])
+        many = len(getattr(raw, part))
         return f"The {MOST_SWEPT_GROUPS} largest of {many:,} {part}." if many > MOST_SWEPT_GROUPS else ""
 
     around_zero = -tolerance, tolerance
@@ -75,7 +79,7 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Json | None) -
     first = next(iter(measure.metric.quantities), None)
     own, of_two = (first.title, first.field.removeprefix("value")) if first else ("Figure", "")
     within = (1 - tolerance, 1) if measure.metric.direction == "higher" else (0, tolerance)
-    whole = [line(measure.title, taken, taken["sweep"], 0) for taken in both]
+    whole = [line(measure.title, taken, sweep_of(taken), 0) for taken in both]
     return [
         Chart("Each group", score, own, list(lines("groups", ("group",), of_two)), note=note("groups")),
         Chart("Between groups", score, measure.metric.title, whole, within),
@@ -84,15 +88,15 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Json | None) -
 
 def reliability_chart(measure: Measure) -> Chart | None:
     """Bins of a few people swing from 0 to 1, and would hide every other curve."""
-    groups = sorted((group for group in measure.raw["groups"] if group.get("reliability")), key=lambda g: -g["n"])
-    sizes = [part["n"] for group in groups for part in group["reliability"]]
+    groups = sorted((group for group in measure.raw.groups if group.reliability), key=lambda g: -g.n)
+    sizes = [part.n for group in groups for part in group.reliability or []]
     fewest = FEWEST_IN_A_BIN if max(sizes, default=0) >= 3 * FEWEST_IN_A_BIN else 1
     lines: list[Line] = []
     for group in groups[: len(COLOURS)]:
-        if bins := [part for part in group["reliability"] if part["n"] >= fewest]:
-            low, high = ([part["interval"][end] for part in bins] for end in (0, 1))
-            scores, labels = ([part[field] for part in bins] for field in ("score", "label"))
-            lines.append(Line(name(group["group"]), scores, labels, (low, high), len(lines)))
+        if bins := [part for part in group.reliability or [] if part.n >= fewest]:
+            low, high = ([part.interval[end] for part in bins] for end in (0, 1))
+            scores, labels = ([getattr(part, field) for part in bins] for field in ("score", "label"))
+            lines.append(Line(name(group.group), scores, labels, (low, high), len(lines)))
     note = "On the diagonal, a score means what it says. Bars are intervals."
     note += f" Points of fewer than {fewest} people are left out." if min(sizes, default=fewest) < fewest else ""
     note += f" {len(lines)} of {len(groups):,} groups are drawn." if len(groups) > len(lines) else ""

@@ -2,9 +2,9 @@
 
 import re
 
+from evenhand.core.wording.phrases import FAIRER, lowered, number, percent, quoted
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.rates import Rate, figure_of
-from evenhand.report.words import FAIRER, lowered, number, percent, quoted
 
 SAME_FIGURE = 1e-9
 _GISTS = {
@@ -38,17 +38,17 @@ def extremes(audited: Audited, measure: Measure) -> str:
     """Of a measure that is no comparison of rates. No test is made, so it speaks only of these data."""
     figure = figure_of(audited, measure)
     field = figure.field if figure else "value"
-    groups = [group for group in measure.raw["groups"] if group["compared"] and group.get(field) is not None]
+    groups = [group for group in measure.raw.groups if group.compared and getattr(group, field) is not None]
     if not figure or len(groups) < 2:
         return ""
-    low, *_, high = sorted(groups, key=lambda group: group[field])
-    if high[field] - low[field] <= SAME_FIGURE:
+    low, *_, high = sorted(groups, key=lambda group: getattr(group, field))
+    if getattr(high, field) - getattr(low, field) <= SAME_FIGURE:
         return ""
-    ends = [f"{shown(figure, group[field])} for {quoted(group['group'])}" for group in (low, high)]
+    ends = [f"{shown(figure, getattr(group, field))} for {quoted(group.group)}" for group in (low, high)]
     said = f"The {lowered(figure.title)} runs from {ends[0]} to {ends[1]}."
-    worst = quoted((low if figure.benefit > 0 else high)["group"])
+    worst = quoted((low if figure.benefit > 0 else high).group)
     return f"{said} In these data {worst} fares worst on it, though that may be chance." if figure.benefit else said
 
 
-def shown(figure: Rate, value: float) -> str:
+def shown(figure: Rate, value: float | None) -> str:
     return percent(value) if figure.is_share else number(value)

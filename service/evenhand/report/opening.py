@@ -3,14 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evenhand.core.arrays import EQUAL_WITHIN, Json
-from evenhand.core.sentences import listing
-from evenhand.report.audited import Audited, Measure, why_undefined
+from evenhand.core.arrays import EQUAL_WITHIN
+from evenhand.core.judging.limits import ends
+from evenhand.core.wording.checks import why_undefined
+from evenhand.core.wording.phrases import capital, counted, crossed, listing, lowered, number, percent, quoted, span
+from evenhand.report.audited import Audited, Measure, sweep_of
 from evenhand.report.gaps import Gap, clearest, followed, gaps, group_in, is_level, main_gap, turned, widening
 from evenhand.report.meaning import extremes, gist, reading
 from evenhand.report.particulars import particulars
 from evenhand.report.rates import COMPARISONS, figure_of, has_rates, is_selection
-from evenhand.report.words import capital, counted, crossed, lowered, number, percent, quoted, span
+from evenhand.schemas.result import (
+    Curve,
+    Measurement,
+    SweepResult,
+)
 
 MOST_CONTEXTS = 4
 # Below this share of people compared, the sentence says how many were.
@@ -29,9 +35,9 @@ class Story:
 
 def story(audited: Audited, lead: Measure, measures: list[Measure]) -> Story:
     """Of an intersection, only the contexts that a rule is on are told, which keeps the opening short."""
-    ruled = [check["context"] for check in lead.checks]
-    told = [taken for taken in lead.conditioned if taken["context"] in ruled or len(taken["attributes"]) == 1]
-    shown = sorted(told, key=lambda taken: taken["context"] not in ruled)[:MOST_CONTEXTS]
+    ruled = [check.context for check in lead.checks]
+    told = [taken for taken in lead.conditioned if taken.context in ruled or len(taken.attributes) == 1]
+    shown = sorted(told, key=lambda taken: taken.context not in ruled)[:MOST_CONTEXTS]
     gap = main_gap(audited, lead) if has_rates(lead) else None
     besides = _other_measures(audited, lead, gap, measures)
     if lead.only_swept:
@@ -71,9 +77,9 @@ def _headline(lead: Measure, gap: Gap) -> str:
     if gap.sure:
         named = "" if gap.rate.benefit and is_selection(lead) else f" on {_the(gap)}"
         return f"Overall, {_standing(gap)}{named}."
-    whole = lead.raw["interval"] if lead.is_disparity else lead.raw["form_intervals"]["max_pairwise"]
+    whole = lead.raw.interval if lead.is_disparity else lead.raw.form_intervals["max_pairwise"]
     rates = "the true or false positive rate" if gap.of_two else _the(gap)
-    rest = f", but do not rule out one of {_points(whole[1])}." if whole else "."
+    rest = f", but do not rule out one of {_points(ends(whole)[1])}." if whole else "."
     return f"Overall, the data show no clear gap in {rates}{rest}"
 
 
@@ -87,15 +93,17 @@ def _overall(audited: Audited, lead: Measure, gap: Gap) -> Iterator[str]:
     assert behind
     size = f"{number(gap.size * 100, 1)} percentage points {_interval(audited, gap)}{_how_sure(gap)}"
     if ahead:
-        rates = [f"{percent(group[gap.of_two or 'value'])} for {quoted(group['group'])}" for group in (behind, ahead)]
+        rates = [
+            f"{percent(getattr(group, gap.of_two or 'value'))} for {quoted(group.group)}" for group in (behind, ahead)
+        ]
         yield f"{capital(gap.rate.plainly)} is {rates[0]} and {rates[1]}: a gap of {size}"
     else:
         yield (
-            f"{quoted(gap.behind)} makes up {percent(behind['share_of_accepted'])} of those"
-            f"{gap.rate.plainly.removeprefix('the share')}, and {percent(behind['share_of_rejected'])} of those who "
+            f"{quoted(gap.behind)} makes up {percent(behind.share_of_accepted)} of those"
+            f"{gap.rate.plainly.removeprefix('the share')}, and {percent(behind.share_of_rejected)} of those who "
             f"did not: a disparity of {size}"
         )
-    if (groups := sum(group["compared"] for group in lead.raw["groups"])) > 2:
+    if (groups := sum(group.compared for group in lead.raw.groups)) > 2:
         widest = max(gaps(audited, lead, lead.raw), key=lambda other: other.size)
         if widest.size > gap.size + EQUAL_WITHIN:
             chance = "" if widest.sure else ", which could be chance"
@@ -104,16 +112,16 @@ def _overall(audited: Audited, lead: Measure, gap: Gap) -> Iterator[str]:
             )
         elif not is_level(gap):
             yield f"It is the widest gap among the {groups:,} groups compared."
-    if left_out := len(lead.raw["groups"]) - groups:
+    if left_out := len(lead.raw.groups) - groups:
         yield f"Another {counted(left_out, 'group', 'groups')} had too few people to be compared."
 
 
-def _among(audited: Audited, measurement: Json) -> str:
-    shared = [crossed([column]) + " band" * audited.is_banded(column) for column in measurement["context"]]
+def _among(audited: Audited, measurement: Measurement) -> str:
+    shared = [crossed([column]) + " band" * audited.is_banded(column) for column in measurement.context]
     return f"Among people with the same {listing(shared)}"
 
 
-def _within(audited: Audited, lead: Measure, raw: Gap, measurement: Json) -> str:
+def _within(audited: Audited, lead: Measure, raw: Gap, measurement: Measurement) -> str:
     found = gaps(audited, lead, measurement)
     gap, other = followed(raw, found), clearest(found)
     if gap is None:
@@ -140,15 +148,15 @@ def _within(audited: Audited, lead: Measure, raw: Gap, measurement: Json) -> str
     return f"{_among(audited, measurement)}, {said}"
 
 
-def _cautions(audited: Audited, measurement: Json, gap: Gap | None = None) -> Iterator[str]:
-    concerned = [group for group in measurement["groups"] if gap and group["group"] in (gap.behind, gap.ahead)]
-    thinnest = min(concerned, key=lambda group: group["coverage"], default=None)
-    if thinnest and 0 < thinnest["coverage"] < min(FULL_COVERAGE, measurement["coverage"]):
-        yield f"That covers {percent(thinnest['coverage'])} of {quoted(thinnest['group'])}."
-    elif 0 < measurement["coverage"] < FULL_COVERAGE:
-        yield f"That covers {percent(measurement['coverage'])} of the people."
-    if (test := measurement.get("homogeneity")) and test["p_value"] < audited.alpha:
-        yield f"The picture is uneven: {crossed(measurement['context'])} {quoted(test['stratum'])} stands out."
+def _cautions(audited: Audited, measurement: Measurement, gap: Gap | None = None) -> Iterator[str]:
+    concerned = [group for group in measurement.groups if gap and group.group in (gap.behind, gap.ahead)]
+    thinnest = min(concerned, key=lambda group: group.coverage, default=None)
+    if thinnest and 0 < thinnest.coverage < min(FULL_COVERAGE, measurement.coverage):
+        yield f"That covers {percent(thinnest.coverage)} of {quoted(thinnest.group)}."
+    elif 0 < measurement.coverage < FULL_COVERAGE:
+        yield f"That covers {percent(measurement.coverage)} of the people."
+    if (test := measurement.homogeneity) and test.p_value < audited.alpha:
+        yield f"The picture is uneven: {crossed(measurement.context)} {quoted(test.stratum)} stands out."
 
 
 def _other_measures(audited: Audited, lead: Measure, told: Gap | None, measures: list[Measure]) -> str:
@@ -162,47 +170,47 @@ def _other_measures(audited: Audited, lead: Measure, told: Gap | None, measures:
     tested = [
         m
         for m in others
-        if m.metric.value_is in (*COMPARISONS, "other_gap") and not has_rates(m) and m.raw["p_value"] is not None
+        if m.metric.value_is in (*COMPARISONS, "other_gap") and not has_rates(m) and m.raw.p_value is not None
     ]
-    titles = [*by_rate.values(), *(lowered(m.title) for m in tested if m.raw["p_value"] < audited.alpha)]
+    titles = [*by_rate.values(), *(lowered(m.title) for m in tested if (m.raw.p_value or 0) < audited.alpha)]
     named = list(dict.fromkeys(filter(None, titles)))
     opening = "Clear gaps also show" if told and told.sure else "Clear gaps do show"
     return f"{opening} overall in {listing(named, 8)}." if named else ""
 
 
-def _bare_figure(audited: Audited, lead: Measure, shown: list[Json], besides: str) -> Story:
-    def figure(measurement: Json) -> str:
-        if measurement["value"] is None:
-            return f"has no value, because {why_undefined(measurement['undefined'])}."
-        interval = f"{audited.confidence} interval: {span(measurement['interval'])}"
-        return f"is {number(measurement['value'])} ({interval if measurement['interval'] else 'with no interval'})."
+def _bare_figure(audited: Audited, lead: Measure, shown: list[Measurement], besides: str) -> Story:
+    def figure(measurement: Measurement) -> str:
+        if measurement.value is None:
+            return f"has no value, because {why_undefined(measurement.undefined)}."
+        interval = f"{audited.confidence} interval: {span(measurement.interval)}"
+        return f"is {number(measurement.value)} ({interval if measurement.interval else 'with no interval'})."
 
     contexts = [" ".join([f"{_among(audited, m)}, it {figure(m)}", *_cautions(audited, m)]) for m in shown]
     said = [reading(lead) or f"It is the {gist(lead)}.", extremes(audited, lead), *particulars(lead)]
-    overall = " ".join(filter(None, said)) if lead.raw["value"] is not None else ""
+    overall = " ".join(filter(None, said)) if lead.raw.value is not None else ""
     return Story(f"{lead.heading} {figure(lead.raw)}", overall, contexts, besides)
 
 
-def _across_thresholds(audited: Audited, lead: Measure, shown: list[Json], besides: str) -> Story:
-    def tally(sweep: Json) -> str:
-        if not sweep["defined"]:
+def _across_thresholds(audited: Audited, lead: Measure, shown: list[Measurement], besides: str) -> Story:
+    def tally(sweep: SweepResult) -> str:
+        if not sweep.defined:
             return "cannot be measured at any threshold."
-        share, baseline = f"{sweep['fair']:,} of {counted(sweep['defined'], 'threshold')}", sweep["fair_rate_baseline"]
+        share, baseline = f"{sweep.fair:,} of {counted(sweep.defined, 'threshold')}", sweep.fair_rate_baseline
         by_chance = "" if baseline is None else f", where a model with no bias would get about {baseline:.0%}"
-        return f"is within the tolerance at {share}: a FairRate of {percent(sweep['fair_rate'])}{by_chance}."
+        return f"is within the tolerance at {share}: a FairRate of {percent(sweep.fair_rate)}{by_chance}."
 
-    sweep = lead.raw["sweep"]
-    how = f"There is a score and no decision, so {counted(sweep['size'], 'threshold was', 'thresholds were')} tried"
-    how += f" as the cut-off, with a tolerance of {sweep['tolerance']:g} for {lowered(lead.title)}."
-    if 0 < sweep["defined"] < sweep["size"]:
-        how += f" At {sweep['size'] - sweep['defined']:,} of them there is nothing to compare."
+    sweep = sweep_of(lead.raw)
+    how = f"There is a score and no decision, so {counted(sweep.size, 'threshold was', 'thresholds were')} tried"
+    how += f" as the cut-off, with a tolerance of {sweep.tolerance:g} for {lowered(lead.title)}."
+    if 0 < sweep.defined < sweep.size:
+        how += f" At {sweep.size - sweep.defined:,} of them there is nothing to compare."
     sure, behind, who = _behind_across(audited, lead)
     if behind:
         how += f" In these data {who} at {counted(behind, 'threshold')}, and "
         how += f"at {sure:,} of them that is unlikely to be chance." if sure else "at each that could be chance."
-    contexts = [" ".join([f"{_among(audited, m)}, it {tally(m['sweep'])}", *_cautions(audited, m)]) for m in shown]
+    contexts = [" ".join([f"{_among(audited, m)}, it {tally(sweep_of(m))}", *_cautions(audited, m)]) for m in shown]
     # Of so many thresholds a few look sure by chance, so a group is named in the headline only if most do.
-    if sure * 2 > sweep["defined"]:
+    if sure * 2 > sweep.defined:
         overall = f"{how} {lead.title} {tally(sweep)}"
         return Story(f"Overall, {who} at most thresholds.", overall, contexts, besides)
     return Story(f"Overall, {lowered(lead.title)} {tally(sweep)}", how, contexts, besides)
@@ -210,22 +218,26 @@ def _across_thresholds(audited: Audited, lead: Measure, shown: list[Json], besid
 
 def _behind_across(audited: Audited, lead: Measure) -> tuple[int, int, str]:
     """Of the group that is surely behind at the most thresholds: at how many, at how many at all, and the words."""
-    sweep, rate = lead.raw["sweep"], figure_of(audited, lead)
+    sweep, rate = sweep_of(lead.raw), figure_of(audited, lead)
     if not rate or not rate.benefit:
         return 0, 0, ""
-    compared = [group["group"] for group in lead.raw["groups"] if group["compared"]]
-    sides = [(f"{quoted(c['group'])} is worse off", c, 1) for c in sweep["groups"] if c["group"] in compared]
+    compared = [group.group for group in lead.raw.groups if group.compared]
+    sides: list[tuple[str, Curve, int]] = [
+        (f"{quoted(c.group)} is worse off", c, 1) for c in sweep.groups if c.group in compared
+    ]
     if not lead.is_disparity:
         sides = [
-            (f"{quoted(pair[one])} is worse off than {quoted(pair[other])}", pair, way * rate.benefit)
-            for pair in sweep["pairs"]
+            (f"{quoted(getattr(pair, one))} is worse off than {quoted(getattr(pair, other))}", pair, way * rate.benefit)
+            for pair in sweep.pairs
             for one, other, way in (("a", "b", -1), ("b", "a", 1))
         ]
     wider = widening(audited, lead, lead.raw)
 
-    def tally(who: str, curve: Json, way: int) -> tuple[int, int, str]:
-        points = zip(curve["values"], curve["lower" if way > 0 else "upper"], sweep["values"], strict=True)
-        behind = [(at, end) for at, end, whole in points if None not in (at, whole) and at * way > EQUAL_WITHIN]
+    def tally(who: str, curve: Curve, way: int) -> tuple[int, int, str]:
+        points = zip(curve.values, curve.lower if way > 0 else curve.upper, sweep.values, strict=True)
+        behind = [
+            (at, end) for at, end, whole in points if at is not None and whole is not None and at * way > EQUAL_WITHIN
+        ]
         return sum(end is not None and (at + (end - at) * wider) * way > 0 for at, end in behind), len(behind), who
 
     return max((tally(*side) for side in sides), default=(0, 0, ""))

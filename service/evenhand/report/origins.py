@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evenhand.core.arrays import Json
+from evenhand.core.wording.phrases import Interval, capital, lowered, number, quoted
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.gaps import reference_of
 from evenhand.report.meaning import SAME_FIGURE, shown
 from evenhand.report.rates import Rate, figure_of
-from evenhand.report.words import Interval, capital, lowered, number, quoted
+from evenhand.schemas.result import (
+    Check,
+    Measurement,
+)
 
 
 class Origin(NamedTuple):
@@ -20,74 +23,72 @@ class Origin(NamedTuple):
     clause: str
 
 
-def origin_of(audited: Audited, check: Json) -> str:
+def origin_of(audited: Audited, check: Check) -> str:
     """Nothing where no listed group or pair gives the value."""
-    if check["value"] is None:
+    if check.value is None:
         return ""
-    if check.get("stratum"):
+    if check.stratum:
         return _in_the_stratum(audited, check)
     origins = list(_origins(audited, check))
-    own = [origin for origin in origins if abs(origin.value - check["value"]) <= SAME_FIGURE]
+    own = [origin for origin in origins if abs(origin.value - check.value) <= SAME_FIGURE]
     if not own:
         return ""
     giver, surest = (max(among, key=lambda origin: origin.sureness) for among in (own, origins))
-    where = "on average within the context, " if check["context"] else ""
+    where = "on average within the context, " if check.context else ""
     # A tiny group often has the most extreme figure, while a large one is the reason that the check fails.
-    if check["outcome"] == "fail" and check["evidence"] != "point" and surest.sureness > giver.sureness:
+    if check.outcome == "fail" and check.evidence != "point" and surest.sureness > giver.sureness:
         return f"That figure comes from {giver.who}, but the surest evidence is that {where}{surest.clause}."
     return capital(f"{where}{giver.clause}.")
 
 
-def _in_the_stratum(audited: Audited, check: Json) -> str:
+def _in_the_stratum(audited: Audited, check: Check) -> str:
     measure = audited.measure_of(check)
-    taken = next(taken for taken in measure.measurements if taken["context"] == check["context"])
-    compared = [group["group"] for group in taken["groups"] if group["compared"]]
-    cells = [
-        group for stratum in taken["strata"] if stratum["stratum"] == check["stratum"] for group in stratum["groups"]
-    ]
-    cells = sorted((c for c in cells if c["value"] is not None and c["group"] in compared), key=lambda c: c["value"])
+    taken = audited.measurement_of(check)
+    compared = [group.group for group in taken.groups if group.compared]
+    cells = [group for stratum in taken.strata if stratum.stratum == check.stratum for group in stratum.groups]
+    cells = sorted((c for c in cells if c.value is not None and c.group in compared), key=lambda c: c.value or 0)
     figure = figure_of(audited, measure)
     if len(cells) < 2 or not figure or measure.is_disparity:
         return ""
-    low, high = (f"{shown(figure, cell['value'])} for {quoted(cell['group'])}" for cell in (cells[0], cells[-1]))
+    low, high = (f"{shown(figure, cell.value)} for {quoted(cell.group)}" for cell in (cells[0], cells[-1]))
     return f"There, the {lowered(figure.title)} runs from {low} to {high}."
 
 
-def _origins(audited: Audited, check: Json) -> Iterator[Origin]:
+def _origins(audited: Audited, check: Check) -> Iterator[Origin]:
     measure = audited.measure_of(check)
-    taken = next(taken for taken in measure.measurements if taken["context"] == check["context"])
-    kind = measure.metric.value_is if check["field"] == "value" else check["field"]
+    taken = audited.measurement_of(check)
+    kind = measure.metric.value_is if check.field == "value" else check.field
     if kind == "max_pairwise":
         yield from _gaps(audited, measure, taken)
     elif not (figure := figure_of(audited, measure)):
         return
     elif kind == "min_max_ratio":
-        yield from _ratios(figure, taken, check["field"] == "value" and audited.is_against_reference(measure))
+        yield from _ratios(figure, taken, check.field == "value" and audited.is_against_reference(measure))
     elif kind == "worst_group" or (kind == "disparity" and figure.benefit):
         yield from _groups(figure, taken, measure.is_disparity)
 
 
-def _gaps(audited: Audited, measure: Measure, taken: Json) -> Iterator[Origin]:
+def _gaps(audited: Audited, measure: Measure, taken: Measurement) -> Iterator[Origin]:
     named = _Names(taken)
-    figures = {rate: figure_of(audited, measure, rate) for rate in {pair.get("rate") for pair in taken["pairs"]}}
-    for pair in taken["pairs"]:
-        size = abs(pair["difference"] or 0)
-        if size > SAME_FIGURE and (figure := figures[pair.get("rate")]):
-            low, high = (pair["a"], pair["b"]) if pair["difference"] < 0 else (pair["b"], pair["a"])
+    figures = {rate: figure_of(audited, measure, rate) for rate in {pair.rate for pair in taken.pairs}}
+    for pair in taken.pairs:
+        size = abs(pair.difference or 0)
+        if size > SAME_FIGURE and (figure := figures[pair.rate]):
+            low, high = (pair.a, pair.b) if (pair.difference or 0) < 0 else (pair.b, pair.a)
             one, side, other = (high, "above", low) if figure.benefit < 0 else (low, "below", high)
             how = f"{number(size * 100, 1)} points {side}" if figure.is_share else f"{number(size)} {side}"
-            told = named.against(figure, pair.get("rate") or "value", one, how, other)
-            yield Origin(size, _clear_of_zero(pair["interval"]), *told)
+            told = named.against(figure, pair.rate or "value", one, how, other)
+            yield Origin(size, _clear_of_zero(pair.interval), *told)
 
 
-def _ratios(figure: Rate, taken: Json, to_reference: bool) -> Iterator[Origin]:
+def _ratios(figure: Rate, taken: Measurement, to_reference: bool) -> Iterator[Origin]:
     named, reference = _Names(taken), reference_of(taken)
-    for pair in taken["pairs"]:
-        if pair["difference"] is None or (to_reference and pair["b"] != reference):
+    for pair in taken.pairs:
+        if pair.difference is None or (to_reference and pair.b != reference):
             continue
-        one, other, ratio = pair["a"], pair["b"], pair["ratio"]
-        low, high = pair["ratio_interval"] or (None, None)
-        if pair["difference"] > 0 and not to_reference:
+        one, other, ratio = pair.a, pair.b, pair.ratio
+        low, high = pair.ratio_interval or (None, None)
+        if pair.difference > 0 and not to_reference:
             # There is no ratio where b's rate is 0, and then b's over a's is 0.
             one, other, ratio, high = other, one, 1 / ratio if ratio else 0, 1 / low if low else None
         if ratio is not None:
@@ -95,16 +96,16 @@ def _ratios(figure: Rate, taken: Json, to_reference: bool) -> Iterator[Origin]:
             yield Origin(ratio, -math.inf if high is None else -high, *told)
 
 
-def _groups(figure: Rate, taken: Json, is_disparity: bool) -> Iterator[Origin]:
+def _groups(figure: Rate, taken: Measurement, is_disparity: bool) -> Iterator[Origin]:
     """The worse off come first, since two groups' disparities mirror each other."""
-    groups = [group for group in taken["groups"] if group["compared"] and abs(group["value"] or 0) > SAME_FIGURE]
-    for group in sorted(groups, key=lambda group: -group["value"]):
-        who, size = quoted(group["group"]), abs(group["value"])
+    groups = [group for group in taken.groups if group.compared and abs(group.value or 0) > SAME_FIGURE]
+    for group in sorted(groups, key=lambda group: -(group.value or 0)):
+        who, size = quoted(group.group), abs(group.value or 0)
         clause = f"the {lowered(figure.title)} of {who} is {shown(figure, size)}"
         if is_disparity:
-            more, less = ("unfavourable", "favourable") if group["value"] > 0 else ("favourable", "unfavourable")
+            more, less = ("unfavourable", "favourable") if (group.value or 0) > 0 else ("favourable", "unfavourable")
             clause = f"{who} gets {number(size * 100, 1)} points more of the {more} decisions than of the {less} ones"
-        yield Origin(size, round(_clear_of_zero(group["interval"]), 9), who, clause)
+        yield Origin(size, round(_clear_of_zero(group.interval), 9), who, clause)
 
 
 def _clear_of_zero(interval: Interval) -> float:
@@ -115,13 +116,13 @@ def _clear_of_zero(interval: Interval) -> float:
 class _Names:
     """Within a context a pair is compared only where both occur, so their own rates would not add up to its gap."""
 
-    def __init__(self, taken: Json) -> None:
-        self.groups = {} if taken["context"] else {tuple(group["group"]): group for group in taken["groups"]}
+    def __init__(self, taken: Measurement) -> None:
+        self.groups = {} if taken.context else {tuple(group.group): group for group in taken.groups}
 
     def against(self, figure: Rate, field: str, one: list[str], how: str, other: list[str]) -> tuple[str, str]:
         def named(group: list[str]) -> str:
             own = self.groups.get(tuple(group))
-            return quoted(group) + (f" ({shown(figure, own[field])})" if own else "")
+            return quoted(group) + (f" ({shown(figure, getattr(own, field))})" if own else "")
 
         clause = f"the {lowered(figure.title)} of {named(one)} is {how} that of {named(other)}"
         return f"{quoted(one)} and {quoted(other)}", clause

@@ -10,9 +10,12 @@ from markupsafe import Markup, escape
 from evenhand.core.arrays import Json
 from evenhand.core.catalog import CATALOG
 from evenhand.core.judging.policy import verdict
-from evenhand.core.sentences import listing, subject
-from evenhand.report import findings, meaning, new_york, panels, words
-from evenhand.report.audited import WORST_FIRST, Audited, basis, why_undefined
+from evenhand.core.wording import phrases as words
+from evenhand.core.wording.checks import why_undefined
+from evenhand.core.wording.phrases import listing
+from evenhand.errors import visible
+from evenhand.report import findings, meaning, new_york, panels
+from evenhand.report.audited import WORST_FIRST, Audited, basis
 from evenhand.report.left_out import left_out
 from evenhand.report.lines import Chart
 from evenhand.report.origins import origin_of
@@ -20,37 +23,33 @@ from evenhand.report.particulars import particulars
 from evenhand.report.rates import favourable, in_words
 from evenhand.report.sections import sections
 from evenhand.report.style import POLICY, STYLE
+from evenhand.schemas.audit import Audit
+from evenhand.schemas.result import (
+    Check,
+)
+from evenhand.schemas.spec import Spec
 
 
 def render_report(audit: Json, spec: Json) -> str:
     """`audit` is a succeeded audit as the API gives it, and `spec` its stored spec, with every default written out."""
-    audited = Audited(audit, spec)
-    checks = sorted(audited.result["checks"], key=lambda check: WORST_FIRST.index(check["outcome"]))
-    contexts = [context["column"] for context in audited.schema["contexts"]]
+    audited = Audited(Audit.model_validate(audit), Spec.model_validate(spec))
+    checks = sorted(audited.result.checks, key=lambda check: WORST_FIRST.index(check.outcome))
+    contexts = [context.column for context in audited.schema.contexts]
     return _TEMPLATES.get_template("report.html").render(
-        audit=audit,
-        spec=spec,
+        audit=audited.audit,
+        spec=audited.spec,
         audited=audited,
-        data=audited.result["data"],
-        checks=[_told(audited, check) for check in checks],
+        data=audited.result.data,
+        checks=checks,
         findings=findings.by_kind(audited),
-        sections=sections(audited) if audited.result["data"]["people"] else [],
+        sections=sections(audited) if audited.result.data.people else [],
         favourable=favourable(audited),
         left_out=list(left_out(audited)),
         unjustified=listing([words.crossed([name]) for name in contexts if not audited.is_justified([name])]),
         metric_rate=lambda metric: in_words(audited, CATALOG[metric].quantities[0]),
         new_york=new_york.tables(audited),
-        metrics=[CATALOG[metric] for metric in dict.fromkeys(request["id"] for request in spec["metrics"])],
+        metrics=[CATALOG[metric] for metric in dict.fromkeys(request.id for request in audited.requests.values())],
     )
-
-
-def _told(audited: Audited, check: Json) -> Json:
-    """The engine's sentence gets the metric's title in place of its id."""
-    about = (check["attributes"], check["context"], check.get("class"), check["field"])
-    _, found, rest = check["reason"].partition(subject(check))
-    title = words.figure_name(audited.title(check["metric"]), *about)
-    reason = title + words.requoted(rest) if found else words.requoted(check["reason"])
-    return check | {"reason": reason, "forest": panels.of_check(check)}
 
 
 def _image(chart: Chart) -> str:
@@ -66,14 +65,20 @@ def _code(text: str) -> Markup:
     return Markup(re.sub(r"(?<=\w)_([a-zA-Z](?:,[a-z])?)\b", r"<sub>\1</sub>", coded))
 
 
-def _rule(check: Json) -> str:
+def _members(sentence: str) -> Markup:
+    """The engine marks a spec's members with backticks. Those within quotation marks are a user's own."""
+    text = str(escape(visible(sentence)))
+    return Markup(re.sub(r"“.*?”|`([\w.]+)`", lambda found: f"<code>{found[1]}</code>" if found[1] else found[0], text))
+
+
+def _rule(check: Check) -> str:
     """A rule with no name is known by its place in the policy, which people count from 1."""
-    place = re.fullmatch(r"policy\[([0-9]+)\]", check["rule"])
-    return f"Rule {int(place[1]) + 1}" if place else f"Rule {words.quoted([check['rule']])}"
+    place = re.fullmatch(r"policy\[([0-9]+)\]", check.rule)
+    return f"Rule {int(place[1]) + 1}" if place else f"Rule {words.quoted([check.rule])}"
 
 
 def _as_text(value: object) -> object:
-    return words.visible(value) if type(value) is str else value
+    return visible(value) if type(value) is str else value
 
 
 _TEMPLATES = Environment(
@@ -89,6 +94,8 @@ _TEMPLATES.filters |= {
     "basis": basis,
     "code": _code,
     "image": _image,
+    "forest": panels.of_check,
+    "members": _members,
     "particulars": particulars,
     "reading": meaning.reading,
     "rule": _rule,

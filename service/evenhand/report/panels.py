@@ -3,36 +3,43 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from evenhand.core.arrays import Json
+from evenhand.core.wording.phrases import counted, crossed, name, percent, quoted
 from evenhand.report.audited import Audited, Measure, basis
 from evenhand.report.forest import Block, Forest, Mark
 from evenhand.report.gaps import Gap, group_in, reference_of
 from evenhand.report.meaning import direction
 from evenhand.report.rates import Rate, figure_of, has_rates, in_words, out_of, rate_of
-from evenhand.report.words import counted, crossed, name, percent, quoted
+from evenhand.schemas.result import (
+    Check,
+    Group,
+    Measurement,
+    Pair,
+    Stratum,
+    StratumGroup,
+)
 
 MOST_GROUPS = 16
 MOST_STRATA = 12
 MOST_CONTEXTS = 5
 
-Marks = Callable[[Json], dict[str, Mark]]
+Marks = Callable[[Measurement], dict[str, Mark]]
 
 
-def of_check(check: Json) -> Forest:
-    limits = [check[end] for end in ("min", "max") if check[end] is not None]
-    interval = None if check["evidence"] == "point" else check["interval"]
-    return Forest([Block("", [Mark("", check["value"], interval, limits=limits)])], None)
+def of_check(check: Check) -> Forest:
+    limits = [end for end in (check.min, check.max) if end is not None]
+    interval = None if check.evidence == "point" else check.interval
+    return Forest([Block("", [Mark("", check.value, interval, limits=limits)])], None)
 
 
-def shown_contexts(measure: Measure) -> list[Json]:
+def shown_contexts(measure: Measure) -> list[Measurement]:
     """The overall measurement and the first few contexts, those with a rule before the others."""
-    ruled = [check["context"] for check in measure.checks]
-    return [measure.raw, *sorted(measure.conditioned, key=lambda taken: taken["context"] not in ruled)[:MOST_CONTEXTS]]
+    ruled = [check.context for check in measure.checks]
+    return [measure.raw, *sorted(measure.conditioned, key=lambda taken: taken.context not in ruled)[:MOST_CONTEXTS]]
 
 
 def of_groups(audited: Audited, measure: Measure) -> Iterator[Forest]:
     metric, rate = measure.metric, rate_of(audited, measure)
-    if measure.only_swept or not measure.raw["groups"]:
+    if measure.only_swept or not measure.raw.groups:
         return
     if measure.is_disparity:
         caption = (
@@ -43,7 +50,7 @@ def of_groups(audited: Audited, measure: Measure) -> Iterator[Forest]:
             caption = "Each group's share of those not selected, minus its share of those selected."
         marks = _own(measure, "value", "selection_rate", lambda taken: _either_way(measure.checks_on(taken, "value")))
         yield _forest(measure, marks, 0, caption, "Disparity", "Selection rate")
-    elif rate and "ratio" in measure.raw["groups"][0]:
+    elif rate and "ratio" in measure.raw.groups[0].model_fields_set:
         reference = reference_of(measure.raw)
         against = quoted(reference) if reference else "the reference"
         against = against if audited.is_against_reference(measure) else "the highest group"
@@ -58,7 +65,7 @@ def of_groups(audited: Audited, measure: Measure) -> Iterator[Forest]:
         if len(forest.blocks) > 2 and any(mark.limits for mark in forest.marks):
             forest.notes.insert(0, f"It holds between any two groups, and not only against {quoted(other)}.")
         yield forest
-    elif any(group["value"] is not None for group in measure.raw["groups"]):
+    elif any(group.value is not None for group in measure.raw.groups):
         if figure := figure_of(audited, measure):
             yield _own_figures(measure, figure)
         else:
@@ -74,42 +81,44 @@ def _own_figures(measure: Measure, figure: Rate) -> Forest:
     return replace(forest, as_percent=figure.is_share)
 
 
-def _baseline(measurement: Json) -> list[str] | None:
+def _baseline(measurement: Measurement) -> list[str] | None:
     """The reference, or else the largest group. None where the result does not pair every other group with it."""
-    groups = [group for group in measurement["groups"] if group["compared"] and group["value"] is not None]
+    groups = [group for group in measurement.groups if group.compared and group.value is not None]
     if len(groups) < 2:
         return None
-    chosen = reference_of(measurement) or max(groups, key=lambda group: group["n"])["group"]
-    paired = sum(chosen in (pair["a"], pair["b"]) for pair in measurement["pairs"])
+    chosen = reference_of(measurement) or max(groups, key=lambda group: group.n).group
+    paired = sum(chosen in (pair.a, pair.b) for pair in measurement.pairs)
     return chosen if paired >= len(groups) - 1 else None
 
 
-def _either_way(checks: list[Json]) -> list[float]:
-    most = min((check["max"] for check in checks if check["max"] is not None), default=None)
+def _either_way(checks: list[Check]) -> list[float]:
+    most = min((check.max for check in checks if check.max is not None), default=None)
     return [] if most is None else [-most, most]
 
 
-def _minimum(checks: list[Json]) -> list[float]:
-    return sorted(check["min"] for check in checks if check["min"] is not None)[-1:]
+def _minimum(checks: list[Check]) -> list[float]:
+    return sorted(check.min for check in checks if check.min is not None)[-1:]
 
 
-def _interval(group: Json, field: str) -> list[float | None] | None:
-    return group.get("interval" if field == "value" else f"{field}_interval")
+def _interval(group: StratumGroup, field: str) -> list[float | None] | None:
+    return getattr(group, "interval" if field == "value" else f"{field}_interval", None)
 
 
-def _own(measure: Measure, field: str, beside: str = "", limits: Callable[[Json], list[float]] = lambda _: []) -> Marks:
-    def marks(measurement: Json) -> dict[str, Mark]:
+def _own(
+    measure: Measure, field: str, beside: str = "", limits: Callable[[Measurement], list[float]] = lambda _: []
+) -> Marks:
+    def marks(measurement: Measurement) -> dict[str, Mark]:
         ruled = limits(measurement)
         return {
-            str(group["group"]): Mark(
+            str(group.group): Mark(
                 "",
-                group.get(field),
+                getattr(group, field),
                 None if _interval(group, field) == [1, 1] else _interval(group, field),
-                limits=ruled if group["compared"] else (),
-                beside=percent(group.get(beside)) if beside else "",
-                instead="no figure" if group["compared"] else "not compared",
+                limits=ruled if group.compared else (),
+                beside=percent(getattr(group, beside)) if beside else "",
+                instead="no figure" if group.compared else "not compared",
             )
-            for group in measurement["groups"]
+            for group in measurement.groups
         }
 
     return marks
@@ -118,86 +127,94 @@ def _own(measure: Measure, field: str, beside: str = "", limits: Callable[[Json]
 def _differences(measure: Measure, other: list[str]) -> Marks:
     fields = ("max_pairwise", "value") if measure.metric.value_is == "max_pairwise" else ("max_pairwise",)
 
-    def marks(measurement: Json) -> dict[str, Mark]:
-        pairs = {str(pair["a"]): pair for pair in measurement["pairs"] if pair["b"] == other}
-        pairs |= {str(pair["b"]): _mirrored(pair) for pair in measurement["pairs"] if pair["a"] == other}
+    def marks(measurement: Measurement) -> dict[str, Mark]:
+        pairs = {str(pair.a): (pair.difference, pair.interval) for pair in measurement.pairs if pair.b == other}
+        pairs |= {str(pair.b): _mirrored(pair) for pair in measurement.pairs if pair.a == other}
         limits, found = _either_way(measure.checks_on(measurement, *fields)), {}
-        for group in measurement["groups"]:
-            pair = pairs.get(key := str(group["group"]), {})
-            instead = "baseline" if group["group"] == other else "not compared"
-            value, interval = pair.get("difference"), pair.get("interval")
-            found[key] = Mark("", value, interval, 0, limits if pair else (), percent(group["value"]), instead)
+        for group in measurement.groups:
+            value, interval = pairs.get(key := str(group.group), (None, None))
+            instead = "baseline" if group.group == other else "not compared"
+            found[key] = Mark("", value, interval, 0, limits if key in pairs else (), percent(group.value), instead)
         return found
 
     return marks
 
 
-def _mirrored(pair: Json) -> Json:
-    value, *ends = (None if part is None else -part for part in (pair["difference"], *(pair["interval"] or ())))
-    return {"difference": value, "interval": ends[::-1] or None}
+def _mirrored(pair: Pair) -> tuple[float | None, list[float | None] | None]:
+    value, *ends = (None if part is None else -part for part in (pair.difference, *(pair.interval or ())))
+    return value, ends[::-1] or None
 
 
 def _forest(measure: Measure, marks: Marks, parity: float | None, caption: str, head: str, beside: str = "") -> Forest:
-    taken = [(basis(measurement), marks(measurement)) for measurement in shown_contexts(measure)]
-    groups, notes = measure.raw["groups"], []
+    taken = [(basis(measurement.context), marks(measurement)) for measurement in shown_contexts(measure)]
+    groups, notes = measure.raw.groups, []
     if len(groups) > MOST_GROUPS:
         groups = _notable(groups, taken[0][1])
         notes.append(
-            f"These are the largest, the highest and the lowest of {len(measure.raw['groups']):,} groups. "
+            f"These are the largest, the highest and the lowest of {len(measure.raw.groups):,} groups. "
             "The CSV export lists them all."
         )
     blocks = [
         Block(
-            name(group["group"]),
+            name(group.group),
             [
-                replace(
-                    own.get(str(group["group"]), Mark("", None)), label=label if len(taken) > 1 else "", style=style
-                )
+                replace(own.get(str(group.group), Mark("", None)), label=label if len(taken) > 1 else "", style=style)
                 for style, (label, own) in enumerate(taken)
             ],
-            counted(group["n"], "person", "people"),
+            counted(group.n, "person", "people"),
         )
         for group in groups
     ]
     if left_out := len(measure.measurements) - len(taken):
         notes.append(f"The CSV export has {counted(left_out, 'more context')}.")
-    return Forest(blocks, parity, caption, (crossed(measure.raw["attributes"]), head, beside), notes=notes)
+    return Forest(blocks, parity, caption, (crossed(measure.raw.attributes), head, beside), notes=notes)
 
 
-def _notable(groups: list[Json], marks: dict[str, Mark]) -> list[Json]:
+def _notable(groups: list[Group], marks: dict[str, Mark]) -> list[Group]:
     valued = sorted((mark.value, key) for key, mark in marks.items() if mark.value is not None)
     extreme = {key for _, key in valued[: MOST_GROUPS // 4] + valued[-MOST_GROUPS // 4 :]}
-    kept = sorted(groups, key=lambda group: (str(group["group"]) not in extreme, -group["n"]))[:MOST_GROUPS]
-    return sorted(kept, key=lambda group: -group["n"])
+    kept = sorted(groups, key=lambda group: (str(group.group) not in extreme, -group.n))[:MOST_GROUPS]
+    return sorted(kept, key=lambda group: -group.n)
 
 
-def of_strata(audited: Audited, measure: Measure, measurement: Json, gap: Gap | None) -> Forest | None:
+def of_strata(audited: Audited, measure: Measure, measurement: Measurement, gap: Gap | None) -> Forest | None:
     """The groups of the opening sentences, stratum by stratum; or else each stratum's own figure."""
-    strata = measurement["strata"]
+    strata = measurement.strata
     if not strata:
         return None
-    worst = max(strata, key=lambda stratum: stratum["value"] or 0)
-    kept = sorted(strata, key=lambda stratum: (stratum is not worst, -stratum["n"]))[:MOST_STRATA]
-    shown = [(name(s["stratum"]), s) for s in strata if any(s is other for other in kept)]
+    worst = max(strata, key=lambda stratum: stratum.value or 0)
+    kept = sorted(strata, key=lambda stratum: (stratum is not worst, -stratum.n))[:MOST_STRATA]
+    shown: list[tuple[str, Measurement | Stratum]] = [
+        (name(s.stratum), s) for s in strata if any(s is other for other in kept)
+    ]
     shown.append(("All, weighted", measurement))
-    context = crossed(measurement["context"])
+    context = crossed(measurement.context)
     notes = []
-    if measurement["strata_total"] > len(kept):
-        notes = [f"These are the largest of {measurement['strata_total']:,} strata, and the one that differs most."]
+    if measurement.strata_total > len(kept):
+        notes = [f"These are the largest of {measurement.strata_total:,} strata, and the one that differs most."]
 
-    def blocks(marks: Callable[[Json], list[Mark]]) -> list[Block]:
-        return [Block(label, marks(part), counted(part["n"], "person", "people")) for label, part in shown]
+    def blocks(marks: Callable[[Measurement | Stratum], list[Mark]]) -> list[Block]:
+        return [Block(label, marks(part), counted(part.n, "person", "people")) for label, part in shown]
 
     if not gap or not has_rates(measure):
-        own = blocks(lambda part: [Mark("", part["value"], part["interval"])])
-        return Forest(own, None, f"{measure.heading} in each {context}.", (context, "Figure", ""), notes=notes)
+        plain = blocks(lambda part: [Mark("", part.value, part.interval)])
+        return Forest(plain, None, f"{measure.heading} in each {context}.", (context, "Figure", ""), notes=notes)
     field, groups = gap.of_two or "value", [group for group in (gap.behind, gap.ahead) if group]
 
-    def marks(part: Json) -> list[Mark]:
-        found = [group_in(part, group) or {"n": 0, "counts": {}} for group in groups]
+    def marks(part: Measurement | Stratum) -> list[Mark]:
         return [
-            Mark(name(group), own.get(field), _interval(own, field), style, (), f"{out_of(own, field):,}", _absent(own))
-            for style, (group, own) in enumerate(zip(groups, found, strict=True))
+            Mark(
+                name(group),
+                getattr(own, field),
+                _interval(own, field),
+                style,
+                (),
+                f"{out_of(own, field):,}",
+                "no figure",
+            )
+            if (own := group_in(part, group)) and own.n
+            else Mark(name(group), None, None, style, (), "0", "nobody")
+            for style, group in enumerate(groups)
         ]
 
     if gap.ahead:
@@ -205,7 +222,3 @@ def of_strata(audited: Audited, measure: Measure, measurement: Json, gap: Gap | 
         return Forest(blocks(marks), None, caption, (context, gap.rate.title, "Out of"), True, notes)
     caption = f"The disparity of {quoted(gap.behind)} in each {context}. At 0 there is none."
     return Forest(blocks(marks), 0, caption, (context, "Disparity", "People"), notes=notes)
-
-
-def _absent(group: Json) -> str:
-    return "no figure" if group["n"] else "nobody"

@@ -11,9 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from evenhand.core.arrays import Json
+from evenhand.core.wording.phrases import FAIRER, capital
+from evenhand.errors import visible
 from evenhand.report.drawing import INK, as_svg, canvas, label
 from evenhand.report.lines import COLOURS
-from evenhand.report.words import FAIRER, capital, visible
 
 VERDICTS = {
     "pass": ("Pass", "o", "#1a7a45"),

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from evenhand.core.arrays import Json
 from evenhand.core.measuring.quantities import Quantity
+from evenhand.core.wording.phrases import crossed, name, quoted
 from evenhand.report.audited import Audited, Measure
-from evenhand.report.words import crossed, quoted
+from evenhand.schemas.result import (
+    StratumGroup,
+)
 
 # The kinds of value that compare groups with each other, the plainest first.
 COMPARISONS = ("max_pairwise", "min_max_ratio", "max_vs_overall", "mean_stratum", "disparity")
@@ -50,33 +52,34 @@ def is_selection(measure: Measure) -> bool:
     return has_rates(measure) and measure.metric.quantities[0].better == "favourable"
 
 
-def out_of(group: Json, field: str) -> int:
+def out_of(group: StratumGroup, field: str) -> int:
     """The people whom a group's rate is a share of. For an error rate, that is only some of the group."""
-    counts = group["counts"]
+    counts = group.counts
     if "true_positives" in counts:
         kinds = ("true_positives", "false_negatives", "false_positives", "true_negatives")
         return sum(counts[kind] for kind in (kinds[:2] if field == "true_positive_rate" else kinds[2:]))
-    return int(counts.get("denominator", group["n"]))
+    return int(counts.get("denominator", group.n))
 
 
 def favourable(audited: Audited) -> str:
     """What the spec takes as good for a person."""
-    decision, score, adverse = audited.schema["decision"], audited.schema["score"], audited.adverse
-    if not decision and not score:
-        label = crossed([audited.schema["label"]["column"]])
-        return f"There is no decision or score, so only the true outcome, {label}, is compared."
-    if decision and decision["classes"]:
-        return f"Each class of {crossed([decision['column']])} is taken in turn as the positive decision."
+    decision, score, adverse = audited.schema.decision, audited.schema.score, audited.adverse
+    if decision and decision.classes:
+        return f"Each class of {crossed([decision.column])} is taken in turn as the positive decision."
     if decision:
-        values = " or ".join(quoted([str(value)]) for value in (decision["positive"] or [])[:5]) or "yes"
-        values += " or another listed value" * (len(decision["positive"] or []) > 5)
-        positive = f"{crossed([decision['column']])} is {values}"
-    elif score["threshold"] is None:
-        return f"A {'lower' if adverse else 'higher'} {crossed([score['column']])} is taken as good for the person."
-    elif score["threshold"] == "median":
-        cuts = audited.result["data"]["resolved"].get(score["column"])
-        positive = f"{crossed([score['column']])} is above the median" + (f", {cuts[0]:.10g}" if cuts else "")
+        values = " or ".join(quoted([str(value)]) for value in (decision.positive or [])[:5]) or "yes"
+        values += " or another listed value" * (len(decision.positive or []) > 5)
+        positive = f"{crossed([decision.column])} is {values}"
+    elif not score:
+        assert audited.schema.label
+        label = name(audited.schema.label.column)
+        return f"There is no decision or score, so only the true outcome, {label}, is compared."
+    elif score.threshold is None:
+        return f"A {'lower' if adverse else 'higher'} {crossed([score.column])} is taken as good for the person."
+    elif score.threshold == "median":
+        cuts = audited.result.data.resolved.get(score.column)
+        positive = f"{crossed([score.column])} is above the median" + (f", {cuts[0]:.10g}" if cuts else "")
     else:
-        positive = f"{crossed([score['column']])} is {score['threshold']:.10g} or more"
+        positive = f"{crossed([score.column])} is {score.threshold:.10g} or more"
     meaning = "bad for the person, so the favourable decision is the other one" if adverse else "the favourable one"
     return f"A decision is positive where {positive}. That is taken as {meaning}."

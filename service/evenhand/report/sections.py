@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evenhand.core.arrays import Json
+from evenhand.core.wording.phrases import crossed
 from evenhand.report import panels
 from evenhand.report.audited import Audited, Measure, basis
 from evenhand.report.forest import Forest
@@ -12,7 +12,7 @@ from evenhand.report.heat import HeatMap, heat_map
 from evenhand.report.lines import Chart, reliability_chart, sweep_charts
 from evenhand.report.opening import Story, story
 from evenhand.report.rates import has_rates
-from evenhand.report.words import crossed
+from evenhand.schemas.result import Measurement
 
 # These bound the time that a report takes, and its size, whatever the spec asks for.
 MOST_CHARTS = 24
@@ -59,7 +59,7 @@ def sections(audited: Audited) -> list[Section]:
     for place, (attributes, measures) in enumerate(audited.measures.items(), 1):
         lead = leads[attributes]
         gap = main_gap(audited, lead) if has_rates(lead) else None
-        contexts = {str(taken["context"]): taken["context"] for measure in measures for taken in measure.measurements}
+        contexts = {str(taken.context): taken.context for measure in measures for taken in measure.measurements}
         found.append(
             Section(
                 f"groups-{place}",
@@ -101,15 +101,15 @@ def _strata(audited: Audited, measure: Measure, is_lead: bool) -> Iterator[tuple
     few = is_lead and len(measure.conditioned) <= MOST_OPEN_STRATA
     for measurement in panels.shown_contexts(measure)[1:]:
         if forest := panels.of_strata(audited, measure, measurement, gap):
-            ruled = bool(measure.checks_on(measurement, "value", *measurement["forms"]))
-            yield f"Each {crossed(measurement['context'])} on its own", forest, few or ruled
+            ruled = bool(measure.checks_on(measurement, "value", *measurement.forms))
+            yield f"Each {crossed(measurement.context)} on its own", forest, few or ruled
 
 
 def _charts(audited: Audited, measure: Measure) -> Iterator[tuple[str, list[Chart]]]:
     if chart := reliability_chart(measure):
         yield "", [chart]
-    if measure.raw["sweep"] and measure.raw["sweep"]["defined"]:
-        contexts: list[Json | None] = [*panels.shown_contexts(measure)[1:]]
+    if measure.raw.sweep and measure.raw.sweep.defined:
+        contexts: list[Measurement | None] = [*panels.shown_contexts(measure)[1:]]
         for conditioned in contexts or [None]:
-            title = f"{basis(conditioned)}, across thresholds" if conditioned else "Across thresholds"
+            title = f"{basis(conditioned.context)}, across thresholds" if conditioned else "Across thresholds"
             yield title, sweep_charts(audited, measure, conditioned)

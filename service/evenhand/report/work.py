@@ -6,9 +6,9 @@ from functools import partial
 
 from evenhand.core.arrays import Json
 from evenhand.core.catalog import CATALOG
+from evenhand.core.wording.phrases import Subject, capital
 from evenhand.errors import ProblemError
 from evenhand.report.export import render_csv
-from evenhand.report.words import figure_name
 from evenhand.schemas.comparison import Comparison
 from evenhand.schemas.figure_choice import FigureChoice
 from evenhand.schemas.headline import FigureName
@@ -65,7 +65,7 @@ def _name(figure: FigureName) -> tuple[object, ...]:
 
 def _title(figure: FigureName) -> str:
     title = CATALOG[figure.metric].title if figure.metric in CATALOG else figure.metric
-    return figure_name(title, figure.attributes, figure.context, figure.class_, figure.field)
+    return capital(str(Subject(title, figure.metric, figure.attributes, figure.context, figure.class_, figure.field)))
 
 
 def _draw_series(title: str, points: list[tuple[str, Json | None]], width: int) -> str:

@@ -127,6 +127,9 @@ class Spec(Input):
     def alpha(self) -> float:
         return 1 - self.confidence
 
+    def request(self, key: str) -> MetricRequest:
+        return next(request for request in self.metrics or [] if request.key == key)
+
     def columns(self) -> list[str]:
         """Every column that the spec names."""
         schema, explore = self.context_schema, self.explore or Explore()

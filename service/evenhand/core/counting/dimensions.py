@@ -12,15 +12,15 @@ import pyarrow as pa
 from evenhand.cells.nested import holds_nested
 from evenhand.cells.text import among, flags, fold, spell, spell_listed
 from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, UNKNOWN
-from evenhand.core.arrays import Flags, Floats, Ints, Json
+from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.counting.misreadings import Extremes, missing_among_codes, mistyped, totals
 from evenhand.core.counting.numbers import parse_numbers, read_numbers
 from evenhand.core.counting.pieces import Piece, unusable_column
 from evenhand.core.counting.vocabulary import Values, Vocabulary, gather, known_spellings, without_not_available
-from evenhand.core.doubts import Doubt
-from evenhand.core.sentences import finding, listing, people
 from evenhand.core.tables import total_by
-from evenhand.errors import ProblemError, quote
+from evenhand.core.wording import about_data
+from evenhand.core.wording.notes import Note
+from evenhand.errors import ProblemError
 from evenhand.schemas.base import Value
 from evenhand.schemas.context import Context, ContextSchema, Dimension, Protected, Quantiles
 
@@ -36,8 +36,8 @@ class Coding:
     of_provisional: Ints
     people: Floats
     find: Callable[[Value], int | None]
-    findings: list[Json]
-    doubts: list[Doubt]
+    findings: list[Note]
+    doubts: list[Note]
 
     @property
     def missing(self) -> int:
@@ -121,7 +121,7 @@ class DimensionCoder:
         doubts = list(self._doubts(values, merged, names, tallies)) if len(texts) <= MOST_VALUES_DOUBTED else []
         return Coding(names, of_provisional, tallies, find, findings, doubts)
 
-    def _doubts(self, values: Values, merged: Ints, names: pa.Array, tallies: Floats) -> Iterator[Doubt]:
+    def _doubts(self, values: Values, merged: Ints, names: pa.Array, tallies: Floats) -> Iterator[Note]:
         dimension, column = self.dimension, self.dimension.column
         yield from _slips_in_merge(values, merged, self.vocabulary.people, dimension)
         if not isinstance(dimension, Protected | Context):
@@ -152,17 +152,14 @@ def _unknown(values: Values, names: pa.Array, merged: Ints, dimension: Protected
     return np.asarray(by_new_name | np.isin(np.arange(len(merged)), values.find(dimension.unknown)))
 
 
-def _possibly_unknown(column: str, names: pa.Array, tallies: Floats) -> Iterator[Doubt]:
+def _possibly_unknown(column: str, names: pa.Array, tallies: Floats) -> Iterator[Note]:
     """NA may be Native American, and None a religion."""
     odd = np.flatnonzero(NO_VALUE.match(names) | NO_OUTCOME.match(names) | MAYBE_UNKNOWN.match(names))
     if len(odd):
-        found = listing([f"{quote(names[at].as_py())} ({people(tallies[at])})" for at in odd])
-        fact = f"in column {quote(column)}, {found} {'counts as a group' if len(odd) == 1 else 'count as groups'}"
-        remedy = "List a value under the column's `unknown` if it means that the group is not known."
-        yield Doubt("possibly_unknown_group", "nothing", fact, remedy, attributes=[column])
+        yield about_data.possibly_unknown_group([column], {names[at].as_py(): tallies[at] for at in odd})
 
 
-def _slips_in_merge(values: Values, merged: Ints, tally: Floats, dimension: Dimension) -> Iterator[Doubt]:
+def _slips_in_merge(values: Values, merged: Ints, tally: Floats, dimension: Dimension) -> Iterator[Note]:
     listed = [value for joined in dimension.merge.values() for value in joined]
     if absent := [str(value) for value, at in zip(listed, values.find(listed), strict=True) if at < 0]:
         sizes = total_by(values.of_text + 1, tally[1:], len(merged) + 1)[1:]
@@ -202,20 +199,13 @@ def _find_merged(value: Value, values: Values, merged: Ints, dimension: Dimensio
     return -1 if place < 0 else int(merged[place])
 
 
-def _findings(values: Values, dimension: Dimension) -> list[Json]:
-    if not values.respelled:
-        return []
-    examples = listing([f"{quote(rare)} as {quote(name)}" for rare, name in values.respelled])
-    message = f"Column {quote(dimension.column)} spells some values in several ways, so we counted {examples}."
-    return [finding("spellings_merged", message, "info")]
+def _findings(values: Values, dimension: Dimension) -> list[Note]:
+    return [about_data.spellings_merged(dimension.column, values.respelled)] if values.respelled else []
 
 
-def _collapsed(dimension: Dimension, tally: Floats) -> list[Json]:
-    filled = int(np.count_nonzero(tally))
-    if not isinstance(dimension.bins, Quantiles) or not 0 < filled < dimension.bins.quantiles:
-        return []
-    message = (
-        f"So many values of {quote(dimension.column)} are equal that its {dimension.bins.quantiles} quantiles make "
-        f"only {filled} bin{'s' * (filled > 1)}; give `bins` as edges to choose the cuts."
+def _collapsed(dimension: Dimension, tally: Floats) -> list[Note]:
+    filled, asked = (
+        int(np.count_nonzero(tally)),
+        dimension.bins.quantiles if isinstance(dimension.bins, Quantiles) else 0,
     )
-    return [finding("bins_collapsed", message)]
+    return [about_data.bins_collapsed(dimension.column, asked, filled)] if 0 < filled < asked else []

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.core.arrays import Floats, Ints, Json
+from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.derive import Derivations
 from evenhand.core.counting.dimensions import Coding, DimensionCoder
 from evenhand.core.counting.fields import Category, Derived, Feature, Field, OutcomeColumn, category
 from evenhand.core.counting.numbers import read_counts, read_numbers, read_scale, read_weights
 from evenhand.core.counting.outcomes import MISSING, OutcomeCoder, settle_classes
 from evenhand.core.counting.pieces import Piece
-from evenhand.core.doubts import Doubt
+from evenhand.core.wording.notes import Note
 from evenhand.errors import quote
 from evenhand.limits import Limits
 from evenhand.schemas.context import ContextSchema, Decision, Dimension, Protected
@@ -35,8 +35,7 @@ class Meanings:
     classes: list[str]
     missing: dict[str, int]
     derived: Derivations
-    findings: list[Json]
-    doubts: list[Doubt]
+    notes: list[Note]
     coders: dict[Field, DimensionCoder]
     # For each decision or label, its values as they are matched.
     outcome_values: dict[Field, frozenset[str]]
@@ -84,11 +83,10 @@ class Encoder:
         for (field, coder), meaning in zip(self.outcomes.items(), meanings, strict=True):
             final_codes[field] = meaning.of_provisional
             missing[coder.column] = int(coder.vocabulary.people[meaning.of_provisional == MISSING].sum())
-        notes = [note for coding in codings.values() for note in coding.findings]
-        doubts = [doubt for coding in codings.values() for doubt in coding.doubts]
-        doubts += [doubt for meaning in meanings for doubt in meaning.doubts]
+        notes = [note for coding in codings.values() for note in (*coding.doubts, *coding.findings)]
+        notes += [note for meaning in meanings for note in meaning.doubts]
         values = {field: coder.values() for field, coder in self.outcomes.items()}
-        return Meanings(codings, final_codes, classes, missing, self.derived, notes, doubts, self.dimensions, values)
+        return Meanings(codings, final_codes, classes, missing, self.derived, notes, self.dimensions, values)
 
 
 class EncodedPiece:

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenhand.cells.text import among, as_text, flags, fold, spell, spell_listed
-from evenhand.core.arrays import Flags, Floats, Ints, Json, zero_where_undefined
+from evenhand.core.arrays import Flags, Floats, Ints, zero_where_undefined
 from evenhand.core.counting.dimensions import DimensionCoder
 from evenhand.core.counting.encode import Meanings
 from evenhand.core.counting.fields import category
@@ -17,24 +17,25 @@ from evenhand.core.counting.misreadings import mistyped
 from evenhand.core.counting.numbers import parse_numbers
 from evenhand.core.counting.pieces import Piece, Reader
 from evenhand.core.counting.vocabulary import join_synonyms
-from evenhand.core.doubts import Doubt
+from evenhand.core.wording.notes import Note
 from evenhand.schemas.context import ContextSchema, Exclusion
+from evenhand.schemas.result import Excluded, ExcludedGroup
 
 # A column with more values than this holds ids, among which one is often a letter away from another.
 MOST_VALUES_WITH_SLIPS = 1000
 
 
 @dataclass(frozen=True)
-class Excluded:
+class Exclusions:
     """`by` gives, for each row, 1 + the place of the first exclusion that takes it, or 0."""
 
     read: Reader
     by: Ints
-    doubts: list[Doubt]
+    doubts: list[Note]
 
 
-def find_excluded(schema: ContextSchema, read: Reader, rows: int) -> Excluded:
-    by, doubts = np.zeros(rows, np.int8), list[Doubt]()
+def find_excluded(schema: ContextSchema, read: Reader, rows: int) -> Exclusions:
+    by, doubts = np.zeros(rows, np.int8), list[Note]()
     for place, exclusion in enumerate(schema.exclude, 1):
         seen: Counter[str] = Counter()
         taken = np.concatenate(
@@ -43,7 +44,7 @@ def find_excluded(schema: ContextSchema, read: Reader, rows: int) -> Excluded:
         by[taken & (by == 0)] = place
         if len(seen) <= MOST_VALUES_WITH_SLIPS:
             doubts += _slips(exclusion, seen)
-    return Excluded(read, by, doubts)
+    return Exclusions(read, by, doubts)
 
 
 def _with_count(schema: ContextSchema, exclusion: Exclusion) -> list[str]:
@@ -63,7 +64,7 @@ def _taken(piece: Piece, exclusion: Exclusion, schema: ContextSchema, seen: Coun
     return np.asarray(flags(among(_keys(spellings), _keys(spell_listed(exclusion.values))))[places])
 
 
-def _slips(exclusion: Exclusion, seen: Counter[str]) -> Iterator[Doubt]:
+def _slips(exclusion: Exclusion, seen: Counter[str]) -> Iterator[Note]:
     listed, found = spell_listed(exclusion.values).drop_null(), pa.array(list(seen), pa.string())
     absent = listed.filter(~flags(among(_keys(listed), _keys(found)))).to_pylist()
     unlisted = found.filter(~flags(among(_keys(found), _keys(listed)))).to_pylist()
@@ -78,7 +79,7 @@ def _counts(piece: Piece, schema: ContextSchema) -> Floats:
     return np.where(wrong, 0, np.maximum(zero_where_undefined(numbers), 0))
 
 
-def describe_excluded(schema: ContextSchema, excluded: Excluded | None, meanings: Meanings) -> list[Json]:
+def describe_excluded(schema: ContextSchema, excluded: Exclusions | None, meanings: Meanings) -> list[Excluded]:
     """For each exclusion, how many people of each group it leaves out, and what share of the group they were."""
     coders = [[meanings.coders[category(attribute)].afresh() for attribute in schema.protected] for _ in schema.exclude]
     sizes, start = np.zeros(len(schema.exclude)), 0
@@ -95,33 +96,23 @@ def describe_excluded(schema: ContextSchema, excluded: Excluded | None, meanings
     groups = [[group for coder in own for group in _groups(coder, meanings)] for own in coders]
     lost: Counter[tuple[str, str]] = Counter()
     for group in (group for own in groups for group in own):
-        lost[group.attribute, group.name] += group.people
+        lost[group.attribute, group.group] += group.people
+    for group in (group for own in groups for group in own):
+        group.of += lost[group.attribute, group.group]
     return [
-        exclusion.model_dump()
-        | {"people": int(size), "groups": [group.to_json(lost[group.attribute, group.name]) for group in own]}
+        Excluded(**exclusion.model_dump(), people=int(size), groups=own)
         for exclusion, size, own in zip(schema.exclude, sizes, groups, strict=True)
     ]
 
 
-@dataclass(frozen=True)
-class _Loss:
-    attribute: str
-    name: str
-    people: int
-    remaining: int
-
-    def to_json(self, lost_in_all: int) -> Json:
-        of = self.remaining + lost_in_all
-        return {"attribute": self.attribute, "group": self.name, "people": self.people, "of": of}
-
-
-def _groups(coder: DimensionCoder, meanings: Meanings) -> list[_Loss]:
-    """Every group that remains, and then those that were left out whole."""
+def _groups(coder: DimensionCoder, meanings: Meanings) -> list[ExcludedGroup]:
+    """Every group that remains, and then those that were left out whole. `of` counts only those who remain."""
     column, gone, kept = coder.dimension.column, coder.settle(), meanings.codings[category(coder.dimension)]
-    losses = [_Loss(column, name, 0, int(kept.people[code])) for code, name in enumerate(kept.names.to_pylist())]
+    remaining = zip(kept.names.to_pylist(), kept.people, strict=False)
+    groups = [ExcludedGroup(attribute=column, group=name, people=0, of=int(size)) for name, size in remaining]
     for name, count in zip(gone.names.to_pylist(), gone.people, strict=False):
         if (code := kept.find(name)) is None:
-            losses.append(_Loss(column, name, int(count), 0))
+            groups.append(ExcludedGroup(attribute=column, group=name, people=int(count), of=0))
         else:
-            losses[code] = replace(losses[code], people=losses[code].people + int(count))
-    return losses
+            groups[code].people += int(count)
+    return groups

@@ -15,8 +15,7 @@ from evenhand.core.counting.numbers import read_scale
 from evenhand.core.counting.outcomes import OutcomeCoder
 from evenhand.core.counting.pieces import Piece, Reader, Source, read_pieces
 from evenhand.core.counting.selection import Selection
-from evenhand.core.sentences import finding
-from evenhand.errors import quote
+from evenhand.core.wording import about_data
 from evenhand.limits import Limits
 from evenhand.schemas.context import ContextSchema
 
@@ -27,13 +26,10 @@ def join(schema: ContextSchema, sources: Sequence[Source], selection: Selection)
     if not (schema.id and schema.label and late and selection.ids is not None):
         return selection
     labels, latest = _latest_labels(schema, late, selection.ids.dictionary)
-    places, notes = latest[selection.ids.indices.fill_null(-1).to_numpy()], selection.findings
+    places, notes = latest[selection.ids.indices.fill_null(-1).to_numpy()], selection.notes
     if len(places) and not (places >= 0).any():
-        message = f"No label has the id of a prediction; check that column {quote(schema.id)} is written alike."
-        notes = [*notes, finding("labels_unmatched", message)]
-    return replace(
-        selection, read=partial(_overlaid, selection.read, schema.label.column, labels, places), findings=notes
-    )
+        notes = [*notes, about_data.labels_unmatched(schema.id)]
+    return replace(selection, read=partial(_overlaid, selection.read, schema.label.column, labels, places), notes=notes)
 
 
 def _overlaid(read: Reader, column: str, values: pa.Array, places: Ints, columns: Sequence[str]) -> Iterator[Piece]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
@@ -12,9 +13,8 @@ import pyarrow as pa
 from evenhand.cells.text import PLAIN_NUMBER
 from evenhand.cells.words import TOTAL
 from evenhand.core.arrays import Floats
-from evenhand.core.doubts import A_HANDFUL, ENOUGH_PEOPLE, Doubt
-from evenhand.core.sentences import people
-from evenhand.errors import quote
+from evenhand.core.wording import about_data
+from evenhand.core.wording.notes import A_HANDFUL, ENOUGH_PEOPLE, Note
 
 # How many people have each value of a column.
 Tally = Mapping[str, float]
@@ -49,22 +49,16 @@ def _bare(text: str) -> str:
     return f"-{kept}" if text.startswith("-") else kept or text
 
 
-def mistyped(column: str, field: str, absent: Iterable[str], unlisted: Tally, everyone: float) -> Iterator[Doubt]:
+def mistyped(column: str, field: str, absent: Iterable[str], unlisted: Tally, everyone: float) -> Iterator[Note]:
     """`absent` holds the values that the spec's `field` lists and no cell has."""
     for listed in absent:
         for value in unlisted:
             if is_slip(listed, value):
-                yield Doubt(
-                    "near_miss_value",
-                    "audit" if everyone >= ENOUGH_PEOPLE else "verdict",
-                    f"`{field}` lists {quote(listed)}, which column {quote(column)} never holds, while it does hold "
-                    f"{quote(value)} ({people(unlisted[value])})",
-                    f"Correct the spelling, or list {quote(value)} where it belongs.",
-                    column,
-                )
+                note = about_data.near_miss_value(column, field, listed, {value: unlisted[value]})
+                yield note if everyone >= ENOUGH_PEOPLE else replace(note, stops="verdict")
 
 
-def totals(column: str, tally: Tally, without_value: float, counted: bool) -> Iterator[Doubt]:
+def totals(column: str, tally: Tally, without_value: float, counted: bool) -> Iterator[Note]:
     """A value may be called Total or All and be a real one, as a department may. Its count tells them apart."""
     names = list(tally)
     named = [names[at] for at in np.flatnonzero(TOTAL.match(pa.array(names, pa.string())))]
@@ -77,30 +71,17 @@ def totals(column: str, tally: Tally, without_value: float, counted: bool) -> It
         slack = TOTAL_WITHIN * size if counted or plainly else 0
         is_sum = any(abs(size - added) <= slack or (plainly and size > added) for added in sums)
         if is_sum and (plainly or (len(names) > 2 and size >= ENOUGH_PEOPLE)):
-            yield Doubt(
-                "total_among_rows",
-                "audit" if counted or size >= ENOUGH_PEOPLE else "verdict",
-                f"in column {quote(column)}, {quote(total)} holds as many people as the other values together "
-                f"({size:,.0f}), so everyone would count twice",
-                "Leave its rows out with `exclude`. If it is no total, give it another name with `merge`.",
-                column,
-            )
+            note = about_data.total_among_rows(column, total, size)
+            yield note if counted or size >= ENOUGH_PEOPLE else replace(note, stops="verdict")
 
 
-def missing_among_codes(column: str, dropped: Tally, kept: Iterable[str]) -> Iterator[Doubt]:
+def missing_among_codes(column: str, dropped: Tally, kept: Iterable[str]) -> Iterator[Note]:
     """`dropped` holds what the schema's `missing` takes out of a protected column, perhaps meant for another."""
     numbers = [text for text in dropped if re.fullmatch(r"\d+", text) and dropped[text] >= A_HANDFUL]
     codes = [float(text) for text in kept if re.match(PLAIN_NUMBER, text)] if numbers else []
     for text in numbers:
         if codes and min(codes) - 1 <= int(text) <= max(codes) + 1:
-            yield Doubt(
-                "ambiguous_missing",
-                "audit",
-                f"the schema's `missing` lists {text}, which in column {quote(column)} looks like the code of a group "
-                f"({people(dropped[text])})",
-                "Move it to the `missing` of each column where it means no value, as in `decision.missing`.",
-                column,
-            )
+            yield about_data.ambiguous_missing(column, text, dropped[text])
 
 
 class Extremes:
@@ -121,17 +102,10 @@ class Extremes:
             self.codes[code] += int(here.sum() if counts is None else counts[here].sum())
             numbers, counts = numbers[~here], None if counts is None else counts[~here]
 
-    def doubts(self, column: str, field: str) -> Iterator[Doubt]:
+    def doubts(self, column: str, field: str) -> Iterator[Note]:
         for code, count in self.codes.items():
             gap = max(self.low - code, code - self.high)
             # Beside numbers that are never negative, such as ages, -9 is a code however near it is.
             far = gap > max((self.high - self.low) / 2, abs(code) / 4) or code < 0 <= self.low
             if far and 1 < gap < np.inf and count >= A_HANDFUL:
-                yield Doubt(
-                    "code_among_numbers",
-                    "audit",
-                    f"column {quote(column)} holds {code:.12g} for {people(count)}, far from its other values "
-                    f"({self.low:.12g} to {self.high:.12g}), so it looks like a code for no answer",
-                    f"List it under the column's `{field}`. If it is a real value, set `{field}` to [].",
-                    column,
-                )
+                yield about_data.code_among_numbers(column, field, code, count, self.low, self.high)

@@ -13,12 +13,12 @@ from evenhand.cells.notation import Notation
 from evenhand.cells.text import FALSE_WORDS, PLAIN_NUMBER, TRUE_WORDS, among, flags, fold, spell, spell_listed
 from evenhand.cells.words import NO_OUTCOME, NO_VALUE, UNDECIDED
 from evenhand.core.arrays import Flags, Floats, Ints
-from evenhand.core.counting.misreadings import Tally, is_slip, mistyped, totals
+from evenhand.core.counting.misreadings import is_slip, mistyped, totals
 from evenhand.core.counting.numbers import read_counts, read_numbers
 from evenhand.core.counting.pieces import Piece
 from evenhand.core.counting.vocabulary import Vocabulary, gather, join_synonyms, known_spellings
-from evenhand.core.doubts import A_HANDFUL, ENOUGH_PEOPLE, Doubt
-from evenhand.core.sentences import listing, people
+from evenhand.core.wording import about_data
+from evenhand.core.wording.notes import A_HANDFUL, ENOUGH_PEOPLE, Note
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
 from evenhand.schemas.context import ContextSchema, Label, Outcome
@@ -29,7 +29,7 @@ YES_OR_NO = TRUE_WORDS + FALSE_WORDS
 
 class Meaning(NamedTuple):
     of_provisional: Ints
-    doubts: list[Doubt]
+    doubts: list[Note]
 
 
 def outcome_keys(spellings: pa.Array, outcome: Outcome) -> pa.Array:
@@ -132,7 +132,7 @@ class OutcomeCoder:
             doubts += self._about_the_unlisted(spellings, keys, known & ~positive)
         return Meaning(codes, [replace(doubt, column=self.column, reads=self.role) for doubt in doubts])
 
-    def _blank_may_mean_no(self, codes: Ints) -> Iterator[Doubt]:
+    def _blank_may_mean_no(self, codes: Ints) -> Iterator[Note]:
         texts, tally = self.vocabulary.texts, self.vocabulary.people
         _, negatives, positives = np.bincount(codes, tally, minlength=3)
         unexplained = flags(known_spellings(texts, self.schema.missing_in(self.outcome.column)).is_valid())
@@ -143,51 +143,30 @@ class OutcomeCoder:
         fewest = ENOUGH_PEOPLE if self.role == "label" and self.schema.id else 1
         enough = positives >= fewest and blanks >= 2 * A_HANDFUL and positives + blanks >= ENOUGH_PEOPLE
         if enough and not negatives and self.outcome.blank != "missing":
-            means_no = (
-                f"list {quote_some(words)} under `negative`" if words else f'set `{self.role}.blank` to "negative"'
-            )
-            yield Doubt(
-                "ambiguous_blank",
-                "audit",
-                f"column {quote(self.column)} is positive for {people(positives)}, blank for {blanks:,.0f} and "
-                "negative for nobody",
-                f'If a blank means no, {means_no}. If it means not known, set `{self.role}.blank` to "missing".',
-            )
+            yield about_data.ambiguous_blank(self.column, self.role, positives, blanks, words)
 
-    def _about_the_unlisted(self, spellings: pa.Array, keys: pa.Array, unlisted: Flags) -> Iterator[Doubt]:
+    def _about_the_unlisted(self, spellings: pa.Array, keys: pa.Array, unlisted: Flags) -> Iterator[Note]:
         """Whatever is not listed as positive counts as negative."""
-        column, listed = quote(self.column), [str(value) for value in self.outcome.positive or []]
+        column, listed = self.column, [str(value) for value in self.outcome.positive or []]
         names = spellings.take(pc.index_in(keys, keys))
         negatives = self.vocabulary.tally(names, unlisted)
         occurs = flags(among(self.positive, keys))
         if negatives and not occurs.any():
-            fact = f"column {column} holds {quote_some(sorted(negatives))}, and nothing listed as positive"
-            fact += f" ({quote_some(self.outcome.positive or [])})"
-            remedy = "Correct `positive`; or, if all of these are negative, list them under `negative`."
-            if len(negatives) > 1:
-                yield Doubt("positive_not_found", "audit", fact, remedy)
-            yield Doubt("no_positive_value", "nothing", f"{fact}, so everyone counts as negative")
+            note = about_data.positive_not_found if len(negatives) > 1 else about_data.no_positive_value
+            yield note(column, sorted(negatives), listed)
         absent = [value for value, found in zip(listed, occurs, strict=True) if not found]
         yield from mistyped(self.column, "positive", absent, negatives, self.vocabulary.people.sum())
         everyone = self.vocabulary.tally(names, flags(keys.is_valid()))
         yield from totals(self.column, everyone, self.vocabulary.people[0], bool(self.schema.people_column))
-        remedy = "List what means no under `negative`, and leave other rows out with `exclude`."
-
-        def counted_as_negative(code: str, chosen: Tally, though: str) -> Iterator[Doubt]:
-            if chosen:
-                found = listing([f"{quote(text)} ({people(count)})" for text, count in chosen.items()], 20)
-                fact = f"in column {column}, {found} count{'s' * (len(chosen) == 1)} as negative{though}"
-                stops: Literal["verdict", "nothing"] = "verdict" if though else "nothing"
-                yield Doubt(code, stops, fact, remedy, people=sum(chosen.values()))
-
         several = len(negatives) > 1
         undecided = UNDECIDED.match(spellings) | (several & flags(pc.equal(fold(spellings), "none")))
         if unsure := self.vocabulary.tally(names, unlisted & undecided):
-            yield from counted_as_negative("undecided_values", unsure, ", though nothing may have been decided")
+            yield replace(about_data.undecided_values(column, unsure), people=sum(unsure.values()))
         slips = {text: count for text, count in negatives.items() if any(is_slip(text, value) for value in listed)}
+        if several and slips:
+            yield replace(about_data.nearly_positive(column, slips), people=sum(slips.values()))
         if several:
-            yield from counted_as_negative("near_miss_value", slips, ", though nearly spelled as a positive value")
-            yield from counted_as_negative("several_negative_values", negatives, "")
+            yield about_data.several_negative_values(column, negatives)
 
 
 def settle_classes(coders: Sequence[OutcomeCoder]) -> tuple[list[str], list[Meaning]]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from evenhand.cells.text import as_text
 from evenhand.core.counting.numbers import read_counts
 from evenhand.core.counting.pieces import Source, read_pieces
-from evenhand.core.doubts import ENOUGH_PEOPLE
+from evenhand.core.wording.notes import ENOUGH_PEOPLE
 from evenhand.schemas.context import ContextSchema
 
 # At most one audit in about 2^10 takes two batches for one because they are equal by chance.

@@ -13,16 +13,16 @@ import pyarrow.compute as pc
 from evenhand.cells.text import as_text, flags, trim
 from evenhand.cells.times import NO_TIME, in_utc, parse_times
 from evenhand.cells.words import NO_VALUE
-from evenhand.core.arrays import Flags, Ints, Json
-from evenhand.core.counting.exclusion import Excluded, find_excluded
+from evenhand.core.arrays import Flags, Ints
+from evenhand.core.counting.exclusion import Exclusions, find_excluded
 from evenhand.core.counting.ids import read_ids, with_exact_ids
 from evenhand.core.counting.pieces import Piece, Reader, Source, match_columns, read_pieces, require_columns
 from evenhand.core.counting.repeats import without_repeats
 from evenhand.core.counting.vocabulary import known_spellings
-from evenhand.core.doubts import Doubt
-from evenhand.core.sentences import finding, listing, percent
 from evenhand.core.tables import number_combinations
-from evenhand.errors import ProblemError, quote
+from evenhand.core.wording import about_data
+from evenhand.core.wording.notes import Note
+from evenhand.errors import ProblemError
 from evenhand.schemas.context import ContextSchema
 from evenhand.schemas.spec import Spec
 
@@ -41,9 +41,8 @@ class Window:
 class Selection:
     read: Reader
     duplicates: int = 0
-    findings: list[Json] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
-    excluded: Excluded | None = None
+    notes: list[Note] = field(default_factory=list)
+    excluded: Exclusions | None = None
     # One for each selected row, where the schema has an `id`.
     ids: pa.DictionaryArray | None = None
 
@@ -75,19 +74,21 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
     predictions = sent if schema.id else without_repeats(sent, schema, spec.columns())
     read = partial(read_pieces, predictions)
     rows = sum(source.rows for source in predictions)
-    notes, doubts = list(_repeated(sent, predictions)), list(_erased(window, rows)) if window else []
+    counted = {id(source) for source in predictions}
+    copies = [source.id or "one" for source in sent if id(source) not in counted]
+    notes = [about_data.repeated_batch(copies)] if copies else []
+    if window and (window.erased_rows or window.erased_labels):
+        notes.append(about_data.partly_erased(window.erased_rows, rows, window.erased_labels))
     if window and rows and schema.label and not _any_has(sources, schema.label.column):
-        how = "under the predictions' model and stream" if schema.id else "and declare the `id` that joins them"
-        message = f"No batch in the window has column {quote(schema.label.column)}. Upload labels {how}."
-        notes.append(finding("labels_unmatched", message))
+        notes.append(about_data.labels_absent(schema.label.column, bool(schema.id)))
     timed = window is not None and schema.time is not None and bool(window.start or window.end)
     if not rows or not (timed or schema.id or schema.exclude):
-        return Selection(read, 0, notes, doubts)
+        return Selection(read, 0, notes)
 
     keep, duplicates, ids, excluded = np.ones(rows, bool), 0, None, None
     if schema.exclude:
         excluded = find_excluded(schema, read, rows)
-        keep, doubts = excluded.by == 0, doubts + excluded.doubts
+        keep, notes = excluded.by == 0, notes + excluded.doubts
     if timed and window and schema.time:
         times = np.full(rows, NO_TIME)
         dated = _read_selected(read, keep, [schema.time])
@@ -100,8 +101,7 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
         excluded = excluded and replace(excluded, by=excluded.by * inside)
         undated, keep = int((keep & (times == NO_TIME)).sum()), keep & inside
         if undated:
-            message = f"{undated:,} rows have no time in column {quote(schema.time)}, so they are in no window."
-            notes.append(finding("missing_time", message))
+            notes.append(about_data.missing_time(schema.time, undated))
     if schema.id:
         pieces = _read_selected(partial(read_pieces, with_exact_ids(predictions, schema.id)), keep, [schema.id])
         ids = pc.dictionary_encode(pa.concat_arrays([read_ids(piece, schema) for piece in pieces]))
@@ -109,23 +109,13 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
         id_of_row[keep] = ids.indices.fill_null(-1).to_numpy()
         id_was_read, keep = keep, _last_of_each(_within_versions(id_of_row, predictions), keep)
         if duplicates := len(ids) - int(keep.sum()):
-            message = (
-                f"{duplicates:,} predictions repeat an id in column {quote(schema.id)}; the latest of each counts."
-            )
-            notes.append(finding("duplicate_ids", message, "info"))
+            notes.append(about_data.duplicate_ids(schema.id, duplicates))
         ids = ids.filter(keep[id_was_read])
-    return Selection(partial(_read_selected, read, keep), duplicates, notes, doubts, excluded, ids)
+    return Selection(partial(_read_selected, read, keep), duplicates, notes, excluded, ids)
 
 
 def _any_has(sources: Sequence[Source], column: str) -> bool:
     return bool(match_columns([column], {name for source in sources for name in source.columns}))
-
-
-def _repeated(sent: Sequence[Source], kept: Sequence[Source]) -> Iterator[Json]:
-    counted = {id(source) for source in kept}
-    if copies := [source.id or "one" for source in sent if id(source) not in counted]:
-        message = f"The same rows came in more than one batch, and count once. Left out: {listing(copies)}."
-        yield finding("repeated_batch", message)
 
 
 def _within_versions(id_of_row: Ints, predictions: Sequence[Source]) -> Ints:
@@ -135,18 +125,6 @@ def _within_versions(id_of_row: Ints, predictions: Sequence[Source]) -> Ints:
         return id_of_row
     of_row = np.repeat([versions[source.model_version] for source in predictions], [part.rows for part in predictions])
     return np.where(id_of_row < 0, -1, number_combinations([of_row, id_of_row + 1], len(of_row))[0])
-
-
-def _erased(window: Window, left: int) -> Iterator[Doubt]:
-    gone = []
-    if rows := window.erased_rows:
-        gone.append(f"{rows:,} of the {rows + left:,} rows in the window's batches ({percent(rows / (rows + left))})")
-    if window.erased_labels:
-        gone.append(f"{window.erased_labels:,} late labels that may be for the window's rows")
-    if gone:
-        yield Doubt(
-            "partly_erased", "pass", f"{' and '.join(gone)} have been erased", "No check can pass without them."
-        )
 
 
 def _read_selected(read: Reader, keep: Flags, columns: Sequence[str]) -> Iterator[Piece]:

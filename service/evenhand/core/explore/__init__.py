@@ -3,7 +3,7 @@
 from math import comb
 
 from evenhand.cells.text import name_key
-from evenhand.core.arrays import Json, figure
+from evenhand.core.arrays import figure
 from evenhand.core.catalog import CATALOG
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Fields
@@ -13,6 +13,7 @@ from evenhand.core.measuring.metric import require_binary_label
 from evenhand.errors import ProblemError
 from evenhand.limits import Limits
 from evenhand.schemas.context import Dimension
+from evenhand.schemas.result import Exploration
 from evenhand.schemas.spec import Spec
 
 MOST_COLUMN_SETS = 5000
@@ -60,13 +61,13 @@ def exploration_needs(spec: Spec) -> list[Fields]:
     return contexts.needs(spec, spec.explore.contexts) + ([subgroups.need(spec, search)] if search else [])
 
 
-def explore(spec: Spec, counts: Summaries, limits: Limits) -> Json | None:
+def explore(spec: Spec, counts: Summaries, limits: Limits) -> Exploration | None:
     if not spec.explore:
         return None
     search = spec.explore.subgroups
-    return {
-        "note": NOTE,
-        "threshold": None if spec.context_schema.has_decision else figure(counts.meanings.derived.median_score),
-        "contexts": contexts.rank(spec, spec.explore.contexts, counts, limits),
-        "subgroups": subgroups.search(spec, search, counts) if search else None,
-    }
+    return Exploration(
+        note=NOTE,
+        threshold=None if spec.context_schema.has_decision else figure(counts.meanings.derived.median_score),
+        contexts=contexts.rank(spec, spec.explore.contexts, counts, limits),
+        subgroups=subgroups.search(spec, search, counts) if search else None,
+    )

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from evenhand.cells.text import name_key
-from evenhand.core.arrays import Json, figure, highest
+from evenhand.core.arrays import figure, highest
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Fields, decision_field
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.decisions import decided
-from evenhand.core.measuring.describe import coverage, with_intervals
+from evenhand.core.measuring.describe import coverage, with_interval
 from evenhand.core.measuring.figures import Figures
 from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.metrics.disparity import METRICS, compare
@@ -18,6 +18,7 @@ from evenhand.core.statistics.association import context_association
 from evenhand.core.statistics.grid import Grid
 from evenhand.limits import Limits
 from evenhand.schemas.context import Dimension, Protected
+from evenhand.schemas.result import ContextCandidate
 from evenhand.schemas.spec import Spec
 
 
@@ -30,14 +31,14 @@ def needs(spec: Spec, candidates: list[Dimension]) -> list[Fields]:
     ]
 
 
-def rank(spec: Spec, candidates: list[Dimension], counts: Summaries, limits: Limits) -> list[Json]:
+def rank(spec: Spec, candidates: list[Dimension], counts: Summaries, limits: Limits) -> list[ContextCandidate]:
     ranked = []
     for attribute in spec.context_schema.protected:
         if not (others := list(_others(attribute, candidates))):
             continue
         raw, _ = _disparity(Breakdown(spec, counts, [attribute], [], limits))
         found = [_candidate(Breakdown(spec, counts, [attribute], [candidate], limits), raw) for candidate in others]
-        ranked += sorted(found, key=lambda candidate: 1 if candidate["shift"] is None else -candidate["shift"])
+        ranked += sorted(found, key=lambda candidate: 1 if candidate.shift is None else -candidate.shift)
     return ranked
 
 
@@ -51,17 +52,17 @@ def _disparity(breakdown: Breakdown) -> tuple[Figures, Grid]:
     return compare(asked, decisions.grid, decisions.confusion()), decisions.grid
 
 
-def _candidate(breakdown: Breakdown, raw: Figures) -> Json:
+def _candidate(breakdown: Breakdown, raw: Figures) -> ContextCandidate:
     figures, grid = _disparity(breakdown)
-    (value,), (interval,) = with_intervals(figures.value[None], breakdown.spec.alpha)
-    return {
-        "attributes": breakdown.attribute_names,
-        "context": breakdown.context_names[0],
-        "raw": figure(raw.value.value[0]),
-        "conditioned": value,
-        "interval": interval,
-        "shift": figure(highest(np.abs(figures.groups.value - raw.groups.value)[grid.groups.compared])[0]),
-        "association": context_association(grid),
-        "coverage": float(coverage(figures.comparable, grid)[0][0]),
-        "strata": grid.strata,
-    }
+    value, interval = with_interval(figures.value, breakdown.spec.alpha)
+    return ContextCandidate(
+        attributes=breakdown.attribute_names,
+        context=breakdown.context_names[0],
+        raw=figure(raw.value.value[0]),
+        conditioned=value,
+        interval=interval,
+        shift=figure(highest(np.abs(figures.groups.value - raw.groups.value)[grid.groups.compared])[0]),
+        association=context_association(grid),
+        coverage=float(coverage(figures.comparable, grid)[0][0]),
+        strata=grid.strata,
+    )

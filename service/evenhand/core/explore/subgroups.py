@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import rel_entr
 
-from evenhand.core.arrays import Floats, Ints, Json
+from evenhand.core.arrays import Floats, Ints
 from evenhand.core.catalog import CATALOG
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Category, Fields, category, decision_field, label_field
@@ -17,6 +17,7 @@ from evenhand.core.explore.exact import lower_tail, moments
 from evenhand.core.measuring.quantities import Rate
 from evenhand.core.statistics.confusion import FN, FP, TN, TP
 from evenhand.core.tables import Table, number_combinations, people, total_by
+from evenhand.schemas.result import Subgroup, SubgroupRanking
 from evenhand.schemas.spec import Spec, SubgroupSearch
 
 # Subgroups are ranked by a likelihood ratio, and this many more than are listed get the exact test.
@@ -49,7 +50,7 @@ def _context(spec: Spec, search: SubgroupSearch) -> list[Category]:
     return [category(context) for context in spec.context_schema.contexts if context.column in search.context]
 
 
-def search(spec: Spec, search: SubgroupSearch, counts: Summaries) -> Json:
+def search(spec: Spec, search: SubgroupSearch, counts: Summaries) -> SubgroupRanking:
     table = _outcomes(spec, search, counts)
     totals = total_by(table[STRATUM], people(table.tally), 0), total_by(table[STRATUM], table[SUCCESSES], 0)
     fields = [category(dimension) for dimension in search.columns if dimension.column not in search.context]
@@ -61,18 +62,19 @@ def search(spec: Spec, search: SubgroupSearch, counts: Summaries) -> Json:
             searched += tested
             new = [candidate for candidate in best if not any(_same_people(candidate, old) for old in shortlist)]
             shortlist = heapq.nlargest(wanted, [*shortlist, *new], key=lambda candidate: candidate.evidence)
-    listed = sorted(_tested(shortlist, totals, searched, spec, counts), key=lambda subgroup: subgroup["p_value"])
+    listed = sorted(_tested(shortlist, totals, searched, spec, counts), key=lambda subgroup: subgroup.p_value)
     if _rate(search).benefit(spec.context_schema.positive_is == "adverse") < 0:
         # The search followed those who fared well, whom this rate does not count.
         for subgroup in listed:
-            subgroup |= {
-                "rate": 1 - subgroup["rate"],
-                "others_rate": 1 - subgroup["others_rate"],
-                "gap": -subgroup["gap"],
-            }
-    flagged = any(subgroup["flagged"] for subgroup in listed)
-    about = {"metric": search.metric, "context": search.context}
-    return about | {"searched": searched, "flagged": flagged, "worst": listed[: search.top]}
+            subgroup.rate, subgroup.others_rate, subgroup.gap = (
+                1 - subgroup.rate,
+                1 - subgroup.others_rate,
+                -subgroup.gap,
+            )
+    flagged, worst = any(subgroup.flagged for subgroup in listed), listed[: search.top]
+    return SubgroupRanking(
+        metric=search.metric, context=search.context, searched=searched, flagged=flagged, worst=worst
+    )
 
 
 def _outcomes(spec: Spec, search: SubgroupSearch, counts: Summaries) -> Table:
@@ -119,20 +121,20 @@ def _same_people(longer: Candidate, shorter: Candidate) -> bool:
 
 def _tested(
     shortlist: list[Candidate], totals: tuple[Floats, Floats], searched: int, spec: Spec, counts: Summaries
-) -> Iterator[Json]:
+) -> Iterator[Subgroup]:
     for candidate in shortlist:
         sizes, everyone, successes = candidate.sizes, totals[0][candidate.strata], totals[1][candidate.strata]
         p_value = lower_tail(candidate.successes.sum(), sizes, everyone, successes)
         rate = float(candidate.successes.sum() / sizes.sum())
         others = float(np.average((successes - candidate.successes) / (everyone - sizes), weights=sizes))
         codings = counts.meanings.codings
-        yield {
-            "values": {field.dimension.column: codings[field].name(code) for field, code in candidate.values.items()},
-            "n": int(sizes.sum()),
-            "rate": rate,
-            "others_rate": others,
-            "gap": rate - others,
-            "p_value": p_value,
-            "adjusted_p_value": min(p_value * searched, 1.0),
-            "flagged": p_value * searched <= spec.alpha,
-        }
+        yield Subgroup(
+            values={field.dimension.column: str(codings[field].name(code)) for field, code in candidate.values.items()},
+            n=int(sizes.sum()),
+            rate=rate,
+            others_rate=others,
+            gap=rate - others,
+            p_value=p_value,
+            adjusted_p_value=min(p_value * searched, 1.0),
+            flagged=p_value * searched <= spec.alpha,
+        )

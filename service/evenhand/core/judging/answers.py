@@ -9,14 +9,15 @@ from evenhand.core.arrays import Floats
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Field, Fields, decision_field, known, label_field
 from evenhand.core.counting.outcomes import MISSING, NEGATIVE, POSITIVE
-from evenhand.core.doubts import ENOUGH_PEOPLE, Doubt, Input
 from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.labels import accuracy_need
-from evenhand.core.sentences import columns, name, percent
 from evenhand.core.statistics.intervals import Estimate, difference
 from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import people, total_by
-from evenhand.errors import quote
+from evenhand.core.wording import about_data
+from evenhand.core.wording.notes import ENOUGH_PEOPLE, Note
+from evenhand.core.wording.phrases import Share
+from evenhand.schemas.catalog import InputName
 from evenhand.schemas.context import ContextSchema
 
 UNEVENLY_MISSING = 0.05
@@ -29,14 +30,14 @@ def needs(schema: ContextSchema) -> list[Fields]:
     return decision + [(field,) for _, field in _answers(schema)]
 
 
-def _answers(schema: ContextSchema) -> Iterator[tuple[Input, Field]]:
+def _answers(schema: ContextSchema) -> Iterator[tuple[InputName, Field]]:
     if schema.decision:
         yield "decision", decision_field(schema)
     if schema.score:
         yield "score", known(schema.score.column)
 
 
-def doubts(breakdowns: list[Breakdown]) -> Iterator[Doubt]:
+def doubts(breakdowns: list[Breakdown]) -> Iterator[Note]:
     for breakdown in breakdowns:
         for answer, field in _answers(breakdown.spec.context_schema):
             yield from _unevenly_missing(breakdown, answer, field)
@@ -62,7 +63,7 @@ def widest_gap(part: Floats, whole: Floats, least: float, alpha: float) -> tuple
     return (int(a[pair]), int(b[pair])) if gap.value[pair, 0] > 0 else (int(b[pair]), int(a[pair]))
 
 
-def _unevenly_missing(breakdown: Breakdown, answer: Input, field: Field) -> Iterator[Doubt]:
+def _unevenly_missing(breakdown: Breakdown, answer: InputName, field: Field) -> Iterator[Note]:
     grid, groups = breakdown.grid(field), breakdown.groups
     # A group must not escape as too small just because its decisions are missing.
     small = breakdown.spec.small_groups
@@ -73,35 +74,21 @@ def _unevenly_missing(breakdown: Breakdown, answer: Input, field: Field) -> Iter
     without = everyone - total_by(grid.group, grid.people, len(groups))[compared]
     if not without.any() or not (pair := widest_gap(without, everyone, UNEVENLY_MISSING, breakdown.spec.alpha)):
         return
-    most, least = (f"{percent(without[at] / everyone[at])} of group {name(groups.names[compared[at]])}" for at in pair)
-    yield Doubt(
-        "decisions_missing",
-        "pass",
-        f"{most} in {columns(breakdown.attribute_names)} have no {answer}, against {least}",
-        f"If no {answer} means a refusal, the gap is not in the figures. Fill in the cells, or say what a blank means.",
-        reads=answer,
-        attributes=breakdown.attribute_names,
-    )
+    most, least = (Share(without[at] / everyone[at], groups.names[compared[at]]) for at in pair)
+    yield about_data.decisions_missing(breakdown.attribute_names, answer, most, least)
 
 
-def _one_outcome(breakdown: Breakdown) -> Iterator[Doubt]:
+def _one_outcome(breakdown: Breakdown) -> Iterator[Note]:
     field = decision_field(breakdown.spec.context_schema)
     grid = breakdown.grid(field)
     table = grid.table.where(grid.compared[grid.cell_of_row, 0])
     decided = people(table.tally).sum()
     some_have_none = decided < breakdown.groups.people[breakdown.groups.compared].sum()
     if len(np.unique(table[field])) == 1 and (decided >= ENOUGH_PEOPLE or some_have_none):
-        yield Doubt(
-            "one_outcome",
-            "pass",
-            f"everyone who is compared by {columns(breakdown.attribute_names)} has the same decision",
-            "Check `positive` or the threshold, and that the file holds the people who got the other decision too.",
-            reads="decision",
-            attributes=breakdown.attribute_names,
-        )
+        yield about_data.one_outcome(breakdown.attribute_names, "decision")
 
 
-def opposed(schema: ContextSchema, counts: Summaries) -> Iterator[Doubt]:
+def opposed(schema: ContextSchema, counts: Summaries) -> Iterator[Note]:
     """With `positive` on only one of two columns that hold the same values, the other is likely read backwards."""
     decision, label = schema.decision, schema.label
     if not decision or not label or schema.has_classes or not schema.has_binary_label:
@@ -123,12 +110,8 @@ def opposed(schema: ContextSchema, counts: Summaries) -> Iterator[Doubt]:
     everyone = both + decided + labelled + neither
     correlation = (both * neither - decided * labelled) / math.sqrt(margins) if margins else 0
     if everyone >= ENOUGH_PEOPLE and correlation < min(OPPOSED_CORRELATION, OPPOSED_Z / math.sqrt(everyone)):
-        listed, other = ("label", "decision") if decision.positive is None else ("decision", "label")
-        yield Doubt(
-            "decision_opposes_label",
-            "audit",
-            f"columns {quote(decision.column)} and {quote(label.column)} hold the same values, but only the {listed} "
-            f"lists `positive`, and they then agree for just {percent((both + neither) / everyone)} of the people",
-            f"List `{other}.positive` too.",
-            column=decision.column if other == "decision" else label.column,
-        )
+        agreement = (both + neither) / everyone
+        if decision.positive is None:
+            yield about_data.decision_opposes_label(decision.column, "decision", label.column, agreement)
+        else:
+            yield about_data.decision_opposes_label(label.column, "label", decision.column, agreement)

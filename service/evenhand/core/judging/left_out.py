@@ -5,19 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenhand.core.arrays import Floats, Json
+from evenhand.core.arrays import Floats
 from evenhand.core.counting.fields import decision_field
 from evenhand.core.counting.outcomes import NEGATIVE, POSITIVE
-from evenhand.core.doubts import Doubt
 from evenhand.core.judging.answers import widest_gap
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
-from evenhand.core.measuring.describe import with_intervals
-from evenhand.core.sentences import columns, finding, listing, name, people, percent
+from evenhand.core.measuring.describe import with_interval
 from evenhand.core.statistics.intervals import difference
 from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import people as people_in
 from evenhand.core.tables import tally_by
-from evenhand.errors import quote
+from evenhand.core.wording import about_data, checks
+from evenhand.core.wording.notes import Note
+from evenhand.core.wording.phrases import Share
+from evenhand.schemas.result import Excluded, UnknownRate
 
 UNEVENLY_EXCLUDED = 0.05
 
@@ -34,17 +35,11 @@ class LeftOut:
         return 1 - (self.unknown + self.small) / self.everyone
 
 
-def left_out(breakdown: Breakdown, excluded: list[Json]) -> LeftOut:
+def left_out(breakdown: Breakdown, excluded: list[Excluded]) -> LeftOut:
     groups, everyone = breakdown.groups, breakdown.counts.people - breakdown.counts.weightless
     unknown, small = everyone - int(groups.people.sum()), int(groups.people[~groups.compared].sum())
-    parts = [f"{people(one['people'])} by `exclude` on {quote(one['column'])}" for one in excluded if one["people"]]
-    if unknown:
-        parts.append(f"{people(unknown)} of no known group, by a blank or by `unknown`")
-    if small:
-        names = listing([name(groups.names[at]) for at in np.flatnonzero(~groups.compared)])
-        settings = [f"`small_groups.{key}` of {value:g}" for key, value in breakdown.spec.small_groups if value]
-        parts.append(f"{people(small)} in {names}, by {' and '.join(settings)}")
-    return LeftOut(everyone, unknown, small, f"Left out: {'; '.join(parts)}." if parts else "")
+    names, by = [groups.names[at] for at in np.flatnonzero(~groups.compared)], dict(breakdown.spec.small_groups)
+    return LeftOut(everyone, unknown, small, checks.left_out(excluded, unknown, small, names, by))
 
 
 def _favourable(breakdown: Breakdown) -> tuple[Floats, Floats] | None:
@@ -62,28 +57,28 @@ def _favourable(breakdown: Breakdown) -> tuple[Floats, Floats] | None:
     return tally_by(group, tally * favoured, size), tally_by(group, tally, size)
 
 
-def unknown_rates(breakdowns: list[Breakdown]) -> Json:
+def unknown_rates(breakdowns: list[Breakdown]) -> dict[str, UnknownRate]:
     rates = {}
     for breakdown in breakdowns:
         if (tallies := _favourable(breakdown)) and (size := int(people_in(tallies[1])[-1])):
             estimate = Sample(*(tally[:, -1:, None] for tally in tallies)).estimate()
-            (value,), (interval,) = with_intervals(estimate, breakdown.spec.alpha, np.arange(1))
-            rates[" × ".join(breakdown.attribute_names)] = {"n": size, "value": value, "interval": interval}
+            value, interval = with_interval(estimate, breakdown.spec.alpha)
+            rates[" × ".join(breakdown.attribute_names)] = UnknownRate(n=size, value=value, interval=interval)
     return rates
 
 
-def doubts(breakdown: Breakdown) -> Iterator[Doubt]:
+def doubts(breakdown: Breakdown) -> Iterator[Note]:
     """People who are left out, and who fare significantly worse than every compared group."""
     groups, tallies = breakdown.groups, _favourable(breakdown)
     if not tallies:
         return
     hits, total = (np.column_stack([tally, tally[:, :-1][:, ~groups.compared].sum(1)]) for tally in tallies)
     sizes, small = people_in(total), np.flatnonzero(~groups.compared).tolist()
-    excused = {at: f"group {name(groups.names[at])}, which is too small to compare" for at in small}
+    excused = {at: [groups.names[at]] for at in small}
     if len(small) > 1:
-        excused[len(groups) + 1] = "the groups that are too small to compare"
+        excused[len(groups) + 1] = [groups.names[at] for at in small]
     if len(breakdown.attributes) == 1:
-        excused[len(groups)] = "no known group"
+        excused[len(groups)] = []
     excused = {at: whom for at, whom in excused.items() if sizes[at]}
     compared = np.flatnonzero(groups.compared & (sizes[: len(groups)] > 0))
     if not excused or not len(compared):
@@ -92,29 +87,16 @@ def doubts(breakdown: Breakdown) -> Iterator[Doubt]:
     gaps = difference(rates[np.repeat(list(excused), len(compared))], rates[np.tile(compared, len(excused))])
     worse = (gaps.bounds(breakdown.spec.alpha / len(excused))[1] < 0).reshape(len(excused), -1).all(1)
     for at in np.array(list(excused))[worse]:
-        yield Doubt(
-            "excused_group_is_worse",
-            "nothing",
-            f"by {columns(breakdown.attribute_names)}, {percent(rates.value[at, 0])} of the {people(int(sizes[at]))} in "
-            f"{excused[at]} got the favourable decision, and at least {percent(rates.value[compared].min())} of "
-            "every compared group",
-            "That is more than chance, and no check covers these people.",
-            attributes=breakdown.attribute_names,
-        )
+        rate, lowest = rates.value[at, 0], rates.value[compared].min()
+        yield about_data.excused_group_is_worse(breakdown.attribute_names, excused[at], int(sizes[at]), rate, lowest)
 
 
-def about_exclusions(excluded: list[Json], alpha: float) -> Iterator[Json]:
-    for one in excluded:
-        if not one["people"]:
-            continue
-        left = f"`exclude` on {quote(one['column'])} leaves out"
-        yield finding(
-            "rows_excluded", f"{left} {people(one['people'])}. The reason given: {quote(one['reason'])}", "info"
-        )
-        for attribute in dict.fromkeys(group["attribute"] for group in one["groups"]):
-            groups = [group for group in one["groups"] if group["attribute"] == attribute and group["of"]]
-            part, whole = (np.array([group[key] for group in groups], float) for key in ("people", "of"))
-            if attribute != one["column"] and (pair := widest_gap(part, whole, UNEVENLY_EXCLUDED, alpha)):
-                most, least = (f"{percent(part[at] / whole[at])} of group {quote(groups[at]['group'])}" for at in pair)
-                message = f"{left} {most} in {quote(attribute)}, and {least}. That can hide a gap."
-                yield finding("exclusion_uneven", message, "warning", None, [attribute])
+def about_exclusions(excluded: list[Excluded], alpha: float) -> Iterator[Note]:
+    for one in (one for one in excluded if one.people):
+        yield about_data.rows_excluded(one.column, one.people, one.reason)
+        for attribute in dict.fromkeys(group.attribute for group in one.groups):
+            groups = [group for group in one.groups if group.attribute == attribute and group.of]
+            part, whole = np.array([(group.people, group.of) for group in groups], float).reshape(-1, 2).T
+            if attribute != one.column and (pair := widest_gap(part, whole, UNEVENLY_EXCLUDED, alpha)):
+                most, least = (Share(part[at] / whole[at], [groups[at].group]) for at in pair)
+                yield about_data.exclusion_uneven(one.column, [attribute], most, least)

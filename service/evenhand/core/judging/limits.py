@@ -1,99 +1,86 @@
-"""A figure against a rule's limits, and the words for both."""
+"""The figures that a rule judges, and how each stands against the rule's limits."""
 
 import math
-from typing import NamedTuple
+from typing import Literal
 
-from evenhand.core.arrays import EQUAL_WITHIN
-from evenhand.core.catalog import metric_for
-from evenhand.core.judging.figures import Figure
+from evenhand.core.arrays import within
+from evenhand.core.catalog import metric_for, title_of
+from evenhand.core.measuring.describe import Figure, Measured
 from evenhand.core.measuring.metric import Metric
-from evenhand.schemas.result import Verdict
+from evenhand.core.wording.checks import Flaw, Standing
+from evenhand.core.wording.phrases import Subject
+from evenhand.schemas.result import Interval, Measurement
 from evenhand.schemas.spec import Rule, Spec
-
-UNSETTLED = "interval_spans_limit"
-
-
-class Judgement(NamedTuple):
-    outcome: Verdict
-    reason_code: str
-    because: str
 
 
 def metric_of(rule: Rule, spec: Spec) -> Metric:
-    return next(metric_for(request) for request in spec.metrics or [] if request.key == rule.metric)
+    return metric_for(spec.request(rule.metric))
 
 
-def within(value: float, low: float | None, high: float | None) -> bool:
-    return (low is None or value >= low - EQUAL_WITHIN) and (high is None or value <= high + EQUAL_WITHIN)
+def subject_of(taken: Measurement, spec: Spec, field: str = "value") -> Subject:
+    title = title_of(spec.request(taken.metric))
+    return Subject(title, taken.metric, taken.attributes, taken.context, taken.class_, field)
 
 
-def ends(interval: list[float | None]) -> tuple[float, float]:
-    return -math.inf if interval[0] is None else interval[0], math.inf if interval[1] is None else interval[1]
+def fair_rate(measurement: Measurement, field: str) -> float | None:
+    """With no defined threshold, `fair_rate_all` is 0 only for want of evidence, and is not to be judged."""
+    sweep = measurement.sweep
+    return None if not sweep or sweep.fair_rate is None else float(getattr(sweep, field))
 
 
-def wholly_beyond(rule: Rule, interval: list[float | None]) -> bool:
+def judged_figures(rule: Rule, measurement: Measured) -> list[Figure]:
+    """One figure, or with `each_stratum` one for each stratum that has people."""
+    if rule.each_stratum and (each := in_strata(rule, measurement, "each")):
+        return each
+    if rule.field == "value":
+        return [Figure(measurement.value, measurement.interval, measurement.n)]
+    if rule.field in measurement.forms:
+        return [Figure(measurement.forms[rule.field], measurement.form_intervals[rule.field], measurement.n)]
+    return [Figure(fair_rate(measurement, rule.field), None, measurement.n)]
+
+
+def in_strata(rule: Rule, measurement: Measured, which: Literal["each", "extremes"]) -> list[Figure]:
+    return measurement.in_strata.get((rule.field, which), [])
+
+
+def ends(interval: Interval | None) -> tuple[float, float]:
+    low, high = interval or (None, None)
+    return -math.inf if low is None else low, math.inf if high is None else high
+
+
+def wholly_beyond(rule: Rule, interval: Interval | None) -> bool:
     low, high = ends(interval)
     return not within(high, rule.min, None) or not within(low, None, rule.max)
 
 
-def against_limits(rule: Rule, figure: Figure, metric: Metric) -> Judgement:
-    assert figure.value is not None
-    limit, meets = limit_in_words(rule), within(figure.value, rule.min, rule.max)
+def standing(rule: Rule, value: float, interval: Interval | None, metric: Metric) -> Standing:
+    meets, (low, high) = within(value, rule.min, rule.max), ends(interval)
     if rule.evidence == "point":
-        if meets:
-            return Judgement("pass", "within_limit", f"which meets {limit}")
-        return Judgement("fail", "beyond_limit", f"which breaks {limit}")
-    if figure.interval is None:
-        return Judgement("inconclusive", "no_interval", "but these data give it no interval")
-    low, high = ends(figure.interval)
+        return "meets" if meets else "breaks"
+    if interval is None:
+        return "no_interval"
     if within(low, rule.min, None) and within(high, None, rule.max):
-        return Judgement("pass", "within_limit", f"and the whole interval meets {limit}")
-    if wholly_beyond(rule, figure.interval):
-        return Judgement("fail", "beyond_limit", f"and the whole interval breaks {limit}")
+        return "wholly_meets"
+    if wholly_beyond(rule, interval):
+        return "wholly_breaks"
     no_gap = 1 if metric.direction_of(rule.field) == "higher" else 0
-    if rule.evidence == "significant" and not meets and not within(no_gap, low, high):
-        return Judgement("fail", "beyond_limit", f"which breaks {limit}, and the gap is significant")
-    return Judgement("inconclusive", UNSETTLED, f"so the data cannot tell if it meets {limit}")
+    return "significant" if rule.evidence == "significant" and not meets and not within(no_gap, low, high) else "spans"
 
 
-def why_ineffective(rule: Rule, spec: Spec) -> str | None:
+def flaw_of(rule: Rule, spec: Spec) -> Flaw | None:
     """Why a limit would pass the most unfair model or fail the fairest, if it would."""
     metric = metric_of(rule, spec)
     direction = metric.direction_of(rule.field)
     # Two rules may each hold one side of a range.
     alike = [other for other in spec.policy if (other.metric, other.field) == (rule.metric, rule.field)]
     if direction == "lower" and all(other.max is None for other in alike):
-        return "lower is fairer, and it has no `max`"
+        return "no_max"
     if direction == "higher" and all(other.min is None or other.min <= 0 for other in alike):
-        return "higher is fairer, and it has no `min` above 0"
-    no_gap = 1 if direction == "higher" else 0
-    if not within(no_gap, rule.min, rule.max):
-        hint = ", and 80% is 0.8" if direction == "higher" else ""
-        return f"the fairest model gets {no_gap}, which breaks {limit_in_words(rule)}{hint}"
-    if metric.bounded and direction != "higher":
-        if rule.max is not None and rule.max >= 1:
-            return f"its `max` is {rule.max:g} on a scale that ends at 1, where ten percentage points are 0.1"
-        if direction == "zero" and rule.min is not None and rule.min <= -1:
-            return f"its `min` is {rule.min:g} on a scale that ends at -1, where ten percentage points are 0.1"
+        return "no_min"
+    if not within(1 if direction == "higher" else 0, rule.min, rule.max):
+        return "fails_at_1" if direction == "higher" else "fails_at_0"
+    if metric.bounded and direction != "higher" and rule.max is not None and rule.max >= 1:
+        return "max_off_scale"
+    if metric.bounded and direction == "zero" and rule.min is not None and rule.min <= -1:
+        return "min_off_scale"
     return None
-
-
-def limit_in_words(rule: Rule) -> str:
-    if rule.min is not None and rule.max is not None:
-        return f"the limits of {rule.min:g} to {rule.max:g}"
-    return f"the minimum of {rule.min:g}" if rule.max is None else f"the maximum of {rule.max:g}"
-
-
-def shown(value: float, rule: Rule) -> str:
-    """With enough digits that rounding never carries a figure onto or across its limit."""
-    for digits in range(3, 13):
-        if within(round(value, digits), rule.min, rule.max) == within(value, rule.min, rule.max):
-            break
-    return f"{value:.{digits}f}"
-
-
-def interval_in_words(interval: list[float | None] | None, rule: Rule, spec: Spec) -> str:
-    if interval is None or rule.evidence == "point":
-        return ""
-    low, high = ("no bound" if end is None else shown(end, rule) for end in interval)
-    return f" ({spec.confidence * 100:.10g}% interval: {low} to {high})"

@@ -3,41 +3,35 @@
 import math
 from collections.abc import Callable
 
-from evenhand.core.arrays import Json
-from evenhand.core.judging.figures import Figure, judged_figures
-from evenhand.core.judging.limits import UNSETTLED, against_limits, ends
+from evenhand.core.judging.limits import ends, judged_figures, standing
+from evenhand.core.measuring.describe import Figure, Measured
 from evenhand.core.measuring.metric import Metric
 from evenhand.schemas.spec import Rule
 
-# From a rule, its metric, the place of the measurement, the place of the figure in it, and the figure.
-MorePeople = Callable[[Rule, Metric, int, int, Figure], int | None]
+# Takes the measurement at a place again, with each person counted so many times.
+Repeated = Callable[[int, float], Measured]
 # The people to add, as a share of those there are, is a power of this. Checks then share their measurements.
 STEP = 1.1
 MOST_PEOPLE = 1e12
 
 
-def by_repeating(repeated: Callable[[int, float], Json]) -> MorePeople:
-    """`repeated` takes the measurement at a place again, with each person counted so many times."""
+def more_people(rule: Rule, metric: Metric, figure: Figure, repeated: Repeated, place: int, which: int) -> int | None:
+    """`which` is the figure's place among those that the rule judges in the measurement."""
 
-    def more_people(rule: Rule, metric: Metric, place: int, which: int, figure: Figure) -> int | None:
-        def settles(rung: int) -> bool:
-            larger = judged_figures(rule, repeated(place, 1 + STEP**rung))[which]
-            return larger.value is not None and against_limits(rule, larger, metric).reason_code != UNSETTLED
+    def settles(rung: int) -> bool:
+        larger = judged_figures(rule, repeated(place, 1 + STEP**rung))[which]
+        return larger.value is not None and standing(rule, larger.value, larger.interval, metric) != "spans"
 
-        guess = _guess(rule, figure)
-        if guess is None:
-            return None
-        lowest, highest = (math.ceil(math.log(more / figure.people, STEP)) for more in (1, MOST_PEOPLE))
-        rung = _first(settles, min(max(round(math.log(guess, STEP)), lowest), highest), lowest, highest)
-        return None if rung is None else _rounded_up(figure.people * STEP**rung)
-
-    return more_people
+    if (guess := _guess(rule, figure)) is None:
+        return None
+    lowest, highest = (math.ceil(math.log(more / figure.people, STEP)) for more in (1, MOST_PEOPLE))
+    rung = _first(settles, min(max(round(math.log(guess, STEP)), lowest), highest), lowest, highest)
+    return None if rung is None else _rounded_up(figure.people * STEP**rung)
 
 
 def _guess(rule: Rule, figure: Figure) -> float | None:
     """Where to start: wide intervals narrow about as 1/√n. A figure on its limit is never settled."""
     assert figure.value is not None
-    assert figure.interval is not None
     value, (low, high) = figure.value, ends(figure.interval)
     spanned = [limit for limit in (rule.min, rule.max) if limit is not None and low <= limit <= high]
     if not spanned or not figure.people or any(abs(limit - value) < 1e-6 for limit in spanned):

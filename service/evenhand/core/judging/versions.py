@@ -2,34 +2,28 @@
 
 from collections.abc import Callable, Sequence
 
-from evenhand.core.arrays import Json
 from evenhand.core.counting.pieces import Source
-from evenhand.core.doubts import Doubt
-from evenhand.errors import ProblemError, quote
+from evenhand.core.wording import about_data
+from evenhand.core.wording.notes import Note
+from evenhand.errors import ProblemError
+from evenhand.schemas.result import Check
 from evenhand.schemas.spec import Spec
-
-REMEDY = "Audit each version by itself."
 
 
 def doubts(
-    spec: Spec, sources: Sequence[Source], checks_alone: Callable[[Sequence[Source], Spec], list[Json]]
-) -> list[Doubt]:
+    spec: Spec, sources: Sequence[Source], checks_alone: Callable[[Sequence[Source], Spec], list[Check]]
+) -> list[Note]:
     versions = list(dict.fromkeys(source.model_version for source in sources if not source.holds_labels))
     if len(versions) < 2:
         return []
-    mixed = f"the inputs hold {len(versions):,} versions of the model"
     # Each further version is one more chance for a fair one to fail.
     strict = spec.model_copy(update={"confidence": 1 - spec.alpha / (len(versions) - 1)})
     for version in versions if spec.policy else []:
         own = [source for source in sources if source.holds_labels or source.model_version == version]
-        which = "the one with no `model_version`" if version is None else f"version {quote(version)}"
         try:
-            failed = [check for check in checks_alone(own, strict) if check["outcome"] == "fail"]
+            failed = [check for check in checks_alone(own, strict) if check.outcome == "fail"]
         except ProblemError as refusal:
-            fact = f"{mixed}, and {which} alone is refused as `{refusal.code}`"
-            return [Doubt("mixed_versions", "pass", fact, REMEDY)]
+            return [about_data.mixed_versions(len(versions), version, refusal.code)]
         if failed:
-            return [
-                Doubt("mixed_versions", "pass", f"{mixed}, and {which} alone fails", f"{failed[0]['reason']} {REMEDY}")
-            ]
-    return [Doubt("several_versions", "nothing", f"{mixed}, and the figures are of all of them together", REMEDY)]
+            return [about_data.mixed_versions(len(versions), version, None, failed[0].reason)]
+    return [about_data.several_versions(len(versions))]

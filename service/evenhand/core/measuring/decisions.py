@@ -13,7 +13,7 @@ from evenhand.core.counting.numbers import sweep_thresholds
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Summary, Tally
 from evenhand.core.measuring import sweep
-from evenhand.core.measuring.describe import blank
+from evenhand.core.measuring.describe import Measured, blank
 from evenhand.core.measuring.figures import Figures
 from evenhand.core.measuring.metric import Metric, ToMeasure, ValueKind
 from evenhand.core.measuring.quantities import Rate
@@ -26,6 +26,7 @@ from evenhand.core.statistics.shuffles import how_many_shuffles, shuffle
 from evenhand.core.tables import Table
 from evenhand.schemas.catalog import InputName
 from evenhand.schemas.context import ContextSchema
+from evenhand.schemas.result import SweepResult
 from evenhand.schemas.spec import Spec
 
 Compare = Callable[[ToMeasure, Grid, Confusion], Figures]
@@ -125,7 +126,7 @@ def _swept(asked: ToMeasure, size: int) -> Decided:
     )
 
 
-def measure(compare: Compare, asked: ToMeasure) -> Json:
+def measure(compare: Compare, asked: ToMeasure) -> Measured:
     measurement = _at_the_decision(compare, asked) if has_outcomes(asked.schema, asked.metric.inputs) else None
     if not asked.spec.sweep:
         assert measurement
@@ -141,16 +142,19 @@ def measure(compare: Compare, asked: ToMeasure) -> Json:
         baseline = sweep.baseline(partial(compare, asked, grid), swept.shuffled, grid, settings, swept.copies)
     if measurement is None:
         nothing: Json = {"value": None, "interval": None, "undefined": "no_decision", "counts": {}}
-        measurement = blank(grid.people.sum(), "no_decision", curves["coverage"])
-        measurement["groups"] = [group | nothing for group in sizes]
-        measurement["strata_total"] = grid.strata if asked.breakdown.context else 0
-        measurement |= {part: dict.fromkeys(asked.metric.forms) for part in ("forms", "form_intervals")}
-    thresholds = sweep_thresholds(low, high, settings.size).tolist()
-    fair_model = {"fair_rate_baseline": baseline, "baseline_shuffles": 0 if baseline is None else swept.copies}
-    return measurement | {"sweep": {"thresholds": thresholds, **curves, **fair_model}}
+        forms = {part: dict.fromkeys(asked.metric.forms) for part in ("forms", "form_intervals")}
+        groups, strata = [group | nothing for group in sizes], grid.strata if asked.breakdown.context else 0
+        measurement = blank(
+            grid.people.sum(), "no_decision", curves["coverage"], groups=groups, strata_total=strata, **forms
+        )
+    thresholds, shuffles = sweep_thresholds(low, high, settings.size).tolist(), 0 if baseline is None else swept.copies
+    measurement.sweep = SweepResult(
+        thresholds=thresholds, fair_rate_baseline=baseline, baseline_shuffles=shuffles, **curves
+    )
+    return measurement
 
 
-def _at_the_decision(compare: Compare, asked: ToMeasure) -> Json:
+def _at_the_decision(compare: Compare, asked: ToMeasure) -> Measured:
     decisions = decided(asked)
     grid, confusion = decisions.grid, decisions.confusion()
     measurement = asked.describe(
@@ -158,10 +162,10 @@ def _at_the_decision(compare: Compare, asked: ToMeasure) -> Json:
     )
     ruled = any(rule.metric == asked.name and rule.field in STRATUM_FORMS for rule in asked.spec.policy)
     if asked.breakdown.counts.real and (ruled or asked.metric.value_is == "mean_stratum"):
-        measurement["noise_floor"] = None
-        if measurement["forms"]["mean_stratum"] is not None:
+        measurement.noise_floor = None
+        if measurement.forms["mean_stratum"] is not None:
             by_shuffle = compare(asked, decisions.grid, decisions.shuffled()).details().forms["mean_stratum"].value
-            measurement["noise_floor"] = figure(mean(without_interval(by_shuffle)).value)
+            measurement.noise_floor = figure(mean(without_interval(by_shuffle)).value)
     return measurement
 
 

@@ -1,9 +1,10 @@
 """Writes a metric's figures out as a measurement."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from evenhand.core.arrays import Flags, Floats, Ints, Json, figure, lowest, series, zero_where_undefined
 from evenhand.core.measuring.figures import Details, Figures
@@ -11,6 +12,7 @@ from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.statistics.homogeneity import homogeneity
 from evenhand.core.statistics.intervals import Estimate, p_value
 from evenhand.core.tables import people, weight
+from evenhand.schemas.result import Interval, Measurement
 
 LISTED_STRATA = 100
 MOST_GROUPS_WITH_ALL_PAIRS = 30
@@ -18,49 +20,52 @@ MOST_GROUPS_WITH_ALL_PAIRS = 30
 Columns = dict[str, list[Any]]
 
 
-def blank(people_count: float, why: str | None, coverage: float = 0.0) -> Json:
-    """The shape of every measurement."""
-    return {
-        "n": int(people_count),
-        "coverage": coverage,
-        "value": None,
-        "interval": None,
-        "p_value": None,
-        "undefined": why,
-        "forms": {},
-        "form_intervals": {},
-        "groups": [],
-        "pairs": [],
-        "strata": [],
-        "strata_total": 0,
-        "sweep": None,
-    }
+class Figure(NamedTuple):
+    """One number that a rule can judge."""
+
+    value: float | None
+    interval: Interval | None
+    people: float
+    stratum: list[str | None] | None = None
 
 
-def describe(figures: Figures, details: Details, grid: Grid, alpha: float, conditioned: bool) -> Json:
+class Measured(Measurement):
+    """A measurement, with each stratum's own figures for the rules that need them. Those are no part of a result."""
+
+    in_strata: dict[tuple[str, str], list[Figure]] = Field(default={}, exclude=True)
+
+
+def blank(people_count: float, why: str | None, coverage: float = 0.0, **members: Any) -> Measured:
+    """The engine fills in which metric and columns it is of."""
+    nulls = dict.fromkeys(("value", "interval", "p_value", "sweep"))
+    empty: Json = {part: [] for part in ("attributes", "context", "groups", "pairs", "strata")}
+    own = {"metric": "", "n": int(people_count), "coverage": coverage, "undefined": why, "strata_total": 0}
+    return Measured.model_validate(nulls | empty | {"forms": {}, "form_intervals": {}} | own | members)
+
+
+def describe(
+    figures: Figures, details: Details, grid: Grid, alpha: float, conditioned: bool, **members: Any
+) -> Measured:
     overall, by_group = coverage(figures.comparable, grid)
-    measurement = blank(grid.people.sum(), None, float(overall[0]))
-    (value,), (interval,) = with_intervals(figures.value[None], alpha)
-    measurement |= {"value": value, "interval": interval}
-    if value is None:
-        measurement["undefined"] = _why_no_value(grid, details)
-    elif interval and figures.no_gap is not None:
-        measurement["p_value"] = p_value(figures.value, figures.no_gap, alpha, grid.size * len(grid.groups))
-    for name, form in details.forms.items():
-        (measurement["forms"][name],), (measurement["form_intervals"][name],) = with_intervals(form[None], alpha)
+    value, interval = with_interval(figures.value, alpha)
+    if interval and figures.no_gap is not None:
+        members["p_value"] = p_value(figures.value, figures.no_gap, alpha, grid.size * len(grid.groups))
+    forms = {name: with_interval(form, alpha) for name, form in details.forms.items()}
+    for at, part in enumerate(("forms", "form_intervals")):
+        members[part] = {name: both[at] for name, both in forms.items()}
     if has_groups := grid.groups.names != [[]]:
         counts = {name: grid.by_group(tally) for name, tally in details.counts.items()}
         columns = group_sizes(grid, by_group[:, 0])
         columns |= _figures(figures.groups, counts, {**figures.curves, **details.group_fields}, alpha, slice(None))
-        measurement["groups"] = _with_reasons(records(columns), details.why_no_group_value)
-        measurement["pairs"] = _pairs(figures, details, grid.groups, alpha)
+        members["groups"] = _with_reasons(records(columns), details.why_no_group_value)
+        members["pairs"] = _pairs(figures, details, grid.groups, alpha)
     else:
-        measurement["missing"] = int(grid.groups.people.sum() - grid.people.sum())
+        members["missing"] = int(grid.groups.people.sum() - grid.people.sum())
     if conditioned:
-        measurement |= {"strata": _strata(details, grid, alpha, has_groups), "strata_total": grid.strata}
-        if details.rates:
-            measurement["homogeneity"] = homogeneity(details.rates, grid)
-    return measurement
+        members |= {"strata": _strata(details, grid, alpha, has_groups), "strata_total": grid.strata}
+        members |= {"homogeneity": homogeneity(details.rates, grid)} if details.rates else {}
+    why = _why_no_value(grid, details) if value is None else None
+    return blank(grid.people.sum(), why, float(overall[0]), value=value, interval=interval, **members)
 
 
 def coverage(comparable: Flags, grid: Grid) -> tuple[Floats, Floats]:
@@ -109,6 +114,12 @@ def with_intervals(estimate: Estimate, alpha: float, rows: Any = slice(None)) ->
     )
     ends = zip(values, lows, highs, strict=True)
     return values, [None if value is None or low is None else [low, high] for value, low, high in ends]
+
+
+def with_interval(estimate: Estimate, alpha: float) -> tuple[float | None, Interval | None]:
+    """For an estimate of one figure."""
+    (value,), (interval,) = with_intervals(estimate.map(lambda values: values.reshape(1, 1)), alpha)
+    return value, interval
 
 
 def records(columns: Columns) -> list[Json]:

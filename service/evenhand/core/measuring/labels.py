@@ -2,18 +2,21 @@
 
 import numpy as np
 
-from evenhand.core.arrays import Flags, Json
+from evenhand.core.arrays import Flags
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Fields, decision_field, known, label_field
 from evenhand.core.counting.outcomes import MISSING
 from evenhand.core.measuring.breakdown import Breakdown
-from evenhand.core.measuring.describe import with_intervals
-from evenhand.core.sentences import columns, finding, name, percent
+from evenhand.core.measuring.describe import with_interval
 from evenhand.core.statistics.association import independence_p_value
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import Table, people, total_by, weight
+from evenhand.core.wording import about_data
+from evenhand.core.wording.notes import Note
+from evenhand.core.wording.phrases import Share
 from evenhand.schemas.context import ContextSchema
+from evenhand.schemas.result import Accuracy, Labelled, LabelledGroup
 from evenhand.schemas.spec import Spec
 
 # Shares differ if a test says so, or if they are this far apart, however few the people.
@@ -26,34 +29,32 @@ def label_need(schema: ContextSchema) -> Fields:
     return (label_field(schema) if schema.has_binary_label else known(schema.label.column),)
 
 
-def label_shares(breakdown: Breakdown) -> tuple[Json, list[Json]]:
+def label_shares(breakdown: Breakdown) -> tuple[Labelled, list[Note]]:
     """The share of each group that has a label, and a finding if the shares differ."""
     grid, groups = breakdown.grid(*label_need(breakdown.spec.context_schema)), breakdown.groups
     labelled = grid.by_group(grid.people[:, None])[:, 0]
     shares = labelled / groups.people
     listed = [
-        {"group": group, "n": int(size), "labelled": int(count), "share": float(share)}
+        LabelledGroup(group=group, n=int(size), labelled=int(count), share=float(share))
         for group, size, count, share in zip(groups.names, groups.people, labelled, shares, strict=True)
     ]
-    summary = {"attributes": breakdown.attribute_names, "groups": listed}
+    summary = Labelled(attributes=breakdown.attribute_names, groups=listed)
     places = np.flatnonzero(groups.compared)
     counts = np.append(labelled[places], (groups.people - labelled)[places])
     table = Table({0: np.tile(places, 2), 1: np.arange(2).repeat(len(places))}, counts[None]).where(counts > 0)
     if len(breakdown.attributes) > 1 or not _differ(table, breakdown.spec.alpha):
         return summary, []
-    least, most = (listed[places[pick(shares[places])]] for pick in (np.argmin, np.argmax))
-    message = (
-        f"By {columns(breakdown.attribute_names)}, {percent(least['share'])} of group {name(least['group'])} have a label "
-        f"against {percent(most['share'])} of group {name(most['group'])}, which can bias every error rate."
+    most, least = (
+        Share(shares[at], groups.names[at]) for at in places[[shares[places].argmax(), shares[places].argmin()]]
     )
-    return summary, [finding("label_coverage_differs", message, attributes=breakdown.attribute_names)]
+    return summary, [about_data.label_coverage_differs(breakdown.attribute_names, most, least)]
 
 
 def accuracy_need(schema: ContextSchema) -> Fields:
     return (decision_field(schema), label_field(schema)) if schema.has_decision and schema.has_binary_label else ()
 
 
-def accuracy(counts: Summaries, spec: Spec) -> Json | None:
+def accuracy(counts: Summaries, spec: Spec) -> Accuracy | None:
     """Over everyone who has a decision and a label, whatever their group."""
     if not (need := accuracy_need(spec.context_schema)):
         return None
@@ -63,8 +64,8 @@ def accuracy(counts: Summaries, spec: Spec) -> Json | None:
     right, everyone = (
         table.tally[:, rows].sum(axis=1)[:, None, None] for rows in (judged & (decision == label), judged)
     )
-    (value,), (interval,) = with_intervals(Sample(right, everyone).estimate(), spec.alpha)
-    return {"n": int(people(everyone).sum()), "value": value, "interval": interval}
+    value, interval = with_interval(Sample(right, everyone).estimate(), spec.alpha)
+    return Accuracy(n=int(people(everyone).sum()), value=value, interval=interval)
 
 
 def base_rates_differ(breakdown: Breakdown) -> bool:

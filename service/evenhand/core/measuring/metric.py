@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from evenhand.core.arrays import Json
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Summary
 from evenhand.core.measuring.breakdown import Breakdown
-from evenhand.core.measuring.describe import describe, strata_coverage
+from evenhand.core.measuring.describe import Measured, describe, strata_coverage
 from evenhand.core.measuring.figures import Figures
 from evenhand.core.measuring.quantities import Quantity
-from evenhand.core.measuring.strata import IN_EACH_STRATUM, OwnFigures, in_each_stratum
+from evenhand.core.measuring.strata import OwnFigures, in_each_stratum
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.core.statistics.grid import Grid
 from evenhand.errors import ProblemError
@@ -73,16 +72,16 @@ class ToMeasure:
     def strata_count_equally(self) -> bool:
         return bool(self.breakdown.context) and self.spec.conditioning.weights == "equal"
 
-    def describe(self, figures: Figures, grid: Grid, own: OwnFigures | None = None) -> Json:
+    def describe(self, figures: Figures, grid: Grid, own: OwnFigures | None = None, **members: Any) -> Measured:
         """`own` gives a stratum's figures, for a metric that has more there than a gap."""
         details, alpha = figures.details(), self.spec.alpha
-        measurement = describe(figures, details, grid, alpha, bool(self.breakdown.context))
+        measurement = describe(figures, details, grid, alpha, bool(self.breakdown.context), **members)
         rules = [rule for rule in self.rules if rule.field not in SWEEP_FIELDS]
         if self.breakdown.context and rules:
             own = own or (lambda field, strata: details.strata[strata] if field in GAP_FIELDS else None)
-            measurement[IN_EACH_STRATUM] = in_each_stratum(rules, own, details.strata, grid, alpha)
+            measurement.in_strata = in_each_stratum(rules, own, details.strata, grid, alpha)
         if self.strata_count_equally:
-            measurement["strata_coverage"] = float(strata_coverage(figures.comparable, grid)[0])
+            measurement.strata_coverage = float(strata_coverage(figures.comparable, grid)[0])
         return measurement
 
 
@@ -112,7 +111,7 @@ class Metric:
 
     # Each is made for every group and stratum.
     needs: Callable[[Spec, Any], Sequence[Summary]]
-    measure: Callable[[ToMeasure], Json]
+    measure: Callable[[ToMeasure], Measured]
     scopes: tuple[Scope, ...] = ("attribute",)
     # What each group has of its own, and what the value makes of that. The report's sentences follow from these.
     quantities: tuple[Quantity, ...] = ()

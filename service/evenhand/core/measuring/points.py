@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from evenhand.cells.text import name_key
-from evenhand.core.arrays import Floats, Ints, Json
+from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.fields import Feature
 from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.statistics.grid import Grid
 from evenhand.errors import ProblemError, quote
 from evenhand.schemas.context import ContextSchema
+from evenhand.schemas.result import RowSample
 from evenhand.schemas.spec import Spec
 
 
@@ -62,5 +63,5 @@ def rows_by_stratum(grid: Grid) -> Iterator[Ints]:
     return rows_by(grid.stratum[grid.cell_of_row], grid.strata)
 
 
-def sample_note(taken: int, of: int, seed: int) -> Json:
-    return {"sample": {"rows": taken, "of": of, "seed": seed} if taken < of else None}
+def sample_note(taken: int, of: int, seed: int) -> RowSample | None:
+    return RowSample(rows=taken, of=of, seed=seed) if taken < of else None

@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import Field
 from scipy.spatial.distance import cdist
 
-from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints, Json
+from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints
 from evenhand.core.counting.fields import Derived, Fields, Frame
 from evenhand.core.counting.summaries import Rows
 from evenhand.core.declarations import require_distinct
 from evenhand.core.measuring.breakdown import ROW
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.points import distance_features, points, require_distances, rows_by, sample_note
 from evenhand.core.measuring.stratified import across_strata, plain
@@ -47,7 +48,7 @@ def _validate(spec: Spec, options: Options) -> None:
     require_distinct(options.attributions, "`attributions`")
 
 
-def measure(asked: ToMeasure) -> Json:
+def measure(asked: ToMeasure) -> Measured:
     grid = asked.breakdown.rows(*_attributions(asked.options), *distance_features(asked.schema))
     generator, members = np.random.default_rng(asked.spec.seed), list(rows_by(grid.cell_of_row, grid.size))
     anchors = [_anchors(rows, people(grid.table.tally)[rows], asked.options, generator) for rows in members]
@@ -70,14 +71,14 @@ def measure(asked: ToMeasure) -> Json:
         asked.progress(done / many)
     strata = plain(grid.highest_in_stratum(cells[:, None]))
     measurement = asked.describe(across_strata(grid, strata, plain(cells), why_no_group_value="no_comparison"), grid)
-    measurement["worst_pair"] = worst and [grid.groups.names[grid.group[cell]] for cell in worst[1:3]]
+    measurement.worst_pair = worst and [grid.groups.names[grid.group[cell]] for cell in worst[1:3]]
     if asked.options.anchors == "random":
-        measurement |= sample_note(sum(map(len, anchors)), int(grid.people.sum()), asked.spec.seed)
+        measurement.sample = sample_note(sum(map(len, anchors)), int(grid.people.sum()), asked.spec.seed)
     if worst and not asked.breakdown.context:
         halves = np.tile(np.arange(len(worst[3])) % 2 * 1.0, (SHUFFLES, 1))
         as_large = (_mmd(worst[3], generator.permuted(halves, axis=1)) >= worst[0] - EQUAL_WITHIN).sum()
         # Bonferroni, for having taken the worst of the pairs.
-        measurement["p_value"] = min(float(as_large + 1) / (SHUFFLES + 1) * many, 1.0)
+        measurement.p_value = min(float(as_large + 1) / (SHUFFLES + 1) * many, 1.0)
     return measurement
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from evenhand.core.arrays import Floats, Ints, Json
 from evenhand.core.counting.fields import Derived, Frame, sweep_level
 from evenhand.core.counting.summaries import Tally
-from evenhand.core.measuring.describe import records, with_intervals
+from evenhand.core.measuring.describe import Measured, records, with_intervals
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.scores import residual_need, residual_sums, score_column
@@ -18,6 +18,7 @@ from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, absolute
 from evenhand.core.statistics.pooling import Sample, each_as_a_pool
 from evenhand.core.tables import number_combinations, people, tally_by, total_by
 from evenhand.schemas.base import Input
+from evenhand.schemas.result import ReliabilityPoint
 from evenhand.schemas.spec import Spec
 
 
@@ -56,15 +57,14 @@ def _bins(asked: ToMeasure, grid: Grid, owner: Ints) -> Bins:
     return Bins(owner[examples], place[examples], people(labels.total)[:, 0], labels.base, mean_score, mean_label)
 
 
-def measure(asked: ToMeasure) -> Json:
+def measure(asked: ToMeasure) -> Measured:
     grid = asked.breakdown.grid(*_need(asked.spec, asked.options).columns)
     errors = _errors(_bins(asked, grid, grid.cell_of_row), grid)
     measurement = asked.describe(across_strata(grid, worst_group(errors, grid), errors, no_gap=0.0), grid)
     curves = _bins(asked, grid, grid.group[grid.cell_of_row])
-    for group in measurement["groups"]:
-        group["reliability"] = []
-    for group, point in zip(curves.owner, _reliability(curves, asked.options.bins, asked.spec.alpha), strict=True):
-        measurement["groups"][group]["reliability"].append(point)
+    points = _reliability(curves, asked.options.bins, asked.spec.alpha)
+    for at, group in enumerate(measurement.groups):
+        group.reliability = [ReliabilityPoint(**points[place]) for place in np.flatnonzero(curves.owner == at)]
     return measurement
 
 

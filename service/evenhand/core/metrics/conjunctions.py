@@ -8,11 +8,12 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from evenhand.core.arrays import Flags, Floats, Ints, Json
+from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.counting.fields import Fields, category
 from evenhand.core.counting.summaries import Tally
 from evenhand.core.declarations import invalid_spec
 from evenhand.core.measuring.decisions import outcome_fields
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.scores import residual_need, residual_sums
 from evenhand.core.measuring.stratified import (
@@ -29,6 +30,7 @@ from evenhand.core.statistics.intervals import Estimate, absolute, difference
 from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import number_combinations, tally_by, weight
 from evenhand.schemas.base import Input
+from evenhand.schemas.result import Conjunction
 from evenhand.schemas.spec import Spec
 
 MOST_COLUMNS = 8
@@ -51,7 +53,7 @@ def _few_columns(spec: Spec, _options: Any) -> None:
         raise invalid_spec(f"Conjunctions are taken over {MOST_COLUMNS} protected columns at most. Declare fewer.")
 
 
-def measure_gamma(asked: ToMeasure) -> Json:
+def measure_gamma(asked: ToMeasure) -> Measured:
     fields = _gamma_need(asked.spec, asked.options)
     grid = asked.breakdown.grid(*fields)
     decision, label = (grid.table[field] == asked.positive for field in (fields[0], fields[-1]))
@@ -75,7 +77,7 @@ def measure_gamma(asked: ToMeasure) -> Json:
     )
 
 
-def measure_multiaccuracy(asked: ToMeasure) -> Json:
+def measure_multiaccuracy(asked: ToMeasure) -> Measured:
     grid = asked.breakdown.grid(*residual_need(asked.schema).columns)
     mass = grid.by_stratum(grid.mass[:, None])
 
@@ -97,7 +99,7 @@ def _largest(
     shortest: int,
     compared: Flags | bool = True,
     **more: Any,
-) -> Json:
+) -> Measured:
     fields = [category(attribute) for attribute in asked.breakdown.attributes]
     example_row = np.zeros(grid.size, np.intp)
     example_row[grid.cell_of_row] = np.arange(len(grid.cell_of_row))
@@ -120,13 +122,13 @@ def _largest(
     strata = where_groups_meet(strata, grid) if shortest else strata
     cells = absolute(statistic(tallies, grid.stratum))
     found = across_strata(grid, strata, cells, no_gap=0.0, **more)
-    measurement = asked.describe(replace(found, comparable=found.comparable & compared), grid) | {"subgroup": None}
-    if measurement["value"] is not None:
+    measurement = asked.describe(replace(found, comparable=found.comparable & compared), grid, subgroup=None)
+    if measurement.value is not None:
         # Of equal figures the first is named, which is the shortest conjunction.
         worst = int(np.nanargmax(np.round(figures.value * grid.weights[cell], 14)))
         names = grid.groups.names[grid.group[cell[worst]]]
         values = {asked.breakdown.attribute_names[at]: names[at] for at in subsets[subset[worst]]}
-        measurement["subgroup"] = {"values": values, "stratum": grid.name_stratum(grid.stratum[cell[worst]])}
+        measurement.subgroup = Conjunction(values=values, stratum=grid.name_stratum(grid.stratum[cell[worst]]))
     return measurement
 
 

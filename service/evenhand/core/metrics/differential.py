@@ -3,10 +3,11 @@
 import numpy as np
 from pydantic import Field
 
-from evenhand.core.arrays import Json, figure
+from evenhand.core.arrays import figure
 from evenhand.core.counting.fields import Field as Column
 from evenhand.core.counting.summaries import Tally
 from evenhand.core.measuring.decisions import outcome_fields
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.stratified import across_strata, counts_of, plain, share_of
@@ -57,7 +58,7 @@ def _epsilon(asked: ToMeasure, grid: Grid, column: Column) -> Estimate:
     return intervals.largest(intervals.stacked([stratum_gaps(log, grid) for log in logs]), comparisons=2)
 
 
-def measure(asked: ToMeasure) -> Json:
+def measure(asked: ToMeasure) -> Measured:
     decision, *label = _needs(asked.spec, asked.options)[0].keys
     grid = asked.breakdown.grid(decision)
     selected = share_of(grid, grid.table[decision] == asked.positive)
@@ -69,9 +70,10 @@ def measure(asked: ToMeasure) -> Json:
         both = asked.breakdown.grid(decision, *label)
         added = plain(_epsilon(asked, both, decision).value - _epsilon(asked, both, label[0]).value)
         amplification = figure(intervals.mean(added, both.stratum_weights).value[0])
-        for group, labelled in zip(measurement["groups"], both.by_group(both.people[:, None])[:, 0], strict=True):
-            group["labelled"] = int(labelled)
-    return measurement | {"forms": {"amplification": amplification}, "form_intervals": {"amplification": None}}
+        for group, labelled in zip(measurement.groups, both.by_group(both.people[:, None])[:, 0], strict=True):
+            group.labelled = int(labelled)
+    measurement.forms, measurement.form_intervals = {"amplification": amplification}, {"amplification": None}
+    return measurement
 
 
 METRICS = [

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenhand.core.arrays import Floats, Ints, Json, zero_where_undefined
+from evenhand.core.arrays import Floats, Ints, zero_where_undefined
 from evenhand.core.counting.fields import label_field
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Rows
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure, require_binary_label
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.scores import scaled_score
@@ -34,7 +35,7 @@ def _ranked(asked: ToMeasure, grid: Grid) -> Ranked:
     return Ranked(of_row, grid.cell_of_row[examples], rank[examples], scores[rank[examples]])
 
 
-def measure_score_parity(asked: ToMeasure) -> Json:
+def measure_score_parity(asked: ToMeasure) -> Measured:
     grid = asked.breakdown.rows(scaled_score(asked.schema))
     ranked = _ranked(asked, grid)
     mass = total_by(ranked.of_row, weight(grid.table.tally), 0)
@@ -85,7 +86,7 @@ def _gaps_to_overall(grid: Grid, ranked: Ranked, mass: Floats) -> Estimate:
     return Estimate(gaps, bounds)
 
 
-def measure_auc(asked: ToMeasure) -> Json:
+def measure_auc(asked: ToMeasure) -> Measured:
     grid = asked.breakdown.rows(scaled_score(asked.schema), label_field(asked.schema))
     ranked, positive = _ranked(asked, grid), grid.table[label_field(asked.schema)] == POSITIVE
     masses = [

@@ -6,9 +6,10 @@ import numpy as np
 from pydantic import Field
 from scipy.special import xlogy
 
-from evenhand.core.arrays import Floats, Json
+from evenhand.core.arrays import Floats
 from evenhand.core.counting.summaries import Tally
 from evenhand.core.measuring.decisions import outcome_fields
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.stratified import across_strata, plain, tally_of, where_groups_meet
@@ -36,7 +37,7 @@ def _term(relative: Floats, alpha: float) -> Floats:
     return np.asarray((relative**alpha - 1) / (alpha * (alpha - 1)))
 
 
-def measure(asked: ToMeasure) -> Json:
+def measure(asked: ToMeasure) -> Measured:
     alpha = getattr(asked.options, "alpha", 1.0)
     grid = asked.breakdown.grid(*(fields := outcome_fields(asked.schema, asked.metric.inputs)))
     decision, label = ((grid.table[field] == asked.positive) * 1 for field in fields)

@@ -6,10 +6,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from evenhand.core.arrays import Json, figure
+from evenhand.core.arrays import figure
 from evenhand.core.counting.fields import Fields, OutcomeColumn, decision_field
 from evenhand.core.counting.summaries import Tally
 from evenhand.core.declarations import declared_names, require_distinct
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import across_strata, share_of
 from evenhand.core.statistics import intervals
@@ -49,7 +50,7 @@ def _validate(spec: Spec, options: CounterfactualOptions | ProxyOptions) -> None
         declared_names([options.attribute], spec.context_schema.protected, "`attribute`", "protected")
 
 
-def _share_changed(asked: ToMeasure, need: Fields) -> Json:
+def _share_changed(asked: ToMeasure, need: Fields) -> Measured:
     grid = asked.breakdown.grid(*need)
     first, *others = (grid.table[field] for field in need)
     changed = share_of(grid, np.any([other != first for other in others], axis=0))
@@ -61,7 +62,7 @@ def _share_changed(asked: ToMeasure, need: Fields) -> Json:
     return asked.describe(across_strata(grid, changed.estimate(), value=overall), grid)
 
 
-def measure_proxy(asked: ToMeasure) -> Json:
+def measure_proxy(asked: ToMeasure) -> Measured:
     grid = asked.breakdown.grid(*(need := _columns_need(asked.options)))
     positives = [grid.table[field] == asked.positive for field in need]
     # The columns describe the same people, so a gap is made only by those whose decisions differ.
@@ -74,7 +75,7 @@ def measure_proxy(asked: ToMeasure) -> Json:
     by_column = {
         column: figure(rate) for (_, column), rate in zip(sorted(asked.options.columns.items()), rates, strict=True)
     }
-    return asked.describe(across_strata(grid, strata, no_gap=0.0), grid) | {"by_column": by_column}
+    return asked.describe(across_strata(grid, strata, no_gap=0.0), grid, by_column=by_column)
 
 
 METRICS = [

@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy.spatial.distance import cdist
 
-from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints, Json
+from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints
 from evenhand.core.counting.fields import Fields
 from evenhand.core.counting.summaries import Rows
 from evenhand.core.measuring.breakdown import ROW
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.points import distance_features, points, require_distances, rows_by_stratum, sample_note
 from evenhand.core.measuring.scores import scaled_score
@@ -49,7 +50,7 @@ def _need(spec: Spec) -> Fields:
     return scaled_score(spec.context_schema), *distance_features(spec.context_schema)
 
 
-def measure(asked: ToMeasure) -> Json:
+def measure(asked: ToMeasure) -> Measured:
     grid = asked.breakdown.rows(*_need(asked.spec))
     strata = _within_budget(list(rows_by_stratum(grid)), np.random.default_rng(asked.spec.seed))
     work, done, found = sum(len(rows) ** 2 for rows in strata), 0, []
@@ -68,8 +69,9 @@ def measure(asked: ToMeasure) -> Json:
     violating, max_ratio, close, equal = np.array(found).reshape(-1, len(_Found._fields)).T
     forms = {"max_ratio": plain(max_ratio), "close_violations": plain(close)}
     measurement = asked.describe(across_strata(grid, plain(violating), forms=forms, why_no_value="no_pairs"), grid)
-    sample = sample_note(sum(map(len, strata)), len(grid.table), asked.spec.seed)
-    return measurement | sample | {"equal_features_unequal_scores": float(equal.sum())}
+    measurement.sample = sample_note(sum(map(len, strata)), len(grid.table), asked.spec.seed)
+    measurement.equal_features_unequal_scores = float(equal.sum())
+    return measurement
 
 
 def _within_budget(strata: list[Ints], generator: np.random.Generator) -> list[Ints]:

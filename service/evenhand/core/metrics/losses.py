@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from evenhand.core.arrays import Flags, Floats, Ints, Json, figure
+from evenhand.core.arrays import Flags, Floats, Ints, figure
 from evenhand.core.counting.fields import Derived, Fields, Frame, OutcomeColumn, decision_field, label_field
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Moments, Tally
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.gaming import budget_need, gamed_decisions, validate_budgets
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity
@@ -60,7 +61,7 @@ class StrategicOptions(Input):
         return self
 
 
-def _worst_loss(asked: ToMeasure, grid: Grid, losses: Sample, **more: Any) -> Json:
+def _worst_loss(asked: ToMeasure, grid: Grid, losses: Sample, **more: Any) -> Measured:
     cells, groups = losses.estimate(), pool(losses, grid.weights, grid.by_group).estimate()
     counts = {} if isinstance(losses, Mean) else counts_of(losses)
     return asked.describe(
@@ -91,7 +92,7 @@ def _loss_need(spec: Spec, options: LossOptions) -> Tally:
     return Tally(residual_need(schema).keys, sums)
 
 
-def measure_loss(asked: ToMeasure) -> Json:
+def measure_loss(asked: ToMeasure) -> Measured:
     need = _loss_need(asked.spec, asked.options)
     grid = asked.breakdown.grid(*need.columns)
     if not need.sums:
@@ -110,14 +111,15 @@ def _minimax_need(spec: Spec, options: MinimaxOptions) -> Fields:
     return label_field(spec.context_schema), decision_field(spec.context_schema), *map(OutcomeColumn, options.rivals)
 
 
-def measure_minimax(asked: ToMeasure) -> Json:
+def measure_minimax(asked: ToMeasure) -> Measured:
     _, *models = need = _minimax_need(asked.spec, asked.options)
     grid = asked.breakdown.grid(*need)
     errors = [share_of(grid, _wrong(asked, grid, grid.table[model])) for model in models]
     own, *rivals = worst = [worst_group(sample.estimate(), grid).value for sample in errors]
     measurement = _worst_loss(asked, grid, errors[0], forms={"excess": plain(own - np.min(worst, axis=0))})
     values = (figure(mean(plain(rival), grid.stratum_weights).value[0]) for rival in rivals)
-    return measurement | {"by_column": dict(zip(asked.options.rivals, values, strict=True))}
+    measurement.by_column = dict(zip(asked.options.rivals, values, strict=True))
+    return measurement
 
 
 def _strategic_need(spec: Spec, options: StrategicOptions) -> Fields:
@@ -125,7 +127,7 @@ def _strategic_need(spec: Spec, options: StrategicOptions) -> Fields:
     return label_field(spec.context_schema), *gamed
 
 
-def measure_strategic(asked: ToMeasure) -> Json:
+def measure_strategic(asked: ToMeasure) -> Measured:
     if asked.options.responded:
         grid = asked.breakdown.grid(*_strategic_need(asked.spec, asked.options))
         decisions = grid.table[OutcomeColumn(asked.options.responded)]

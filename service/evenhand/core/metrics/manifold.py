@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from evenhand.core.arrays import Floats, Json
+from evenhand.core.arrays import Floats
 from evenhand.core.counting.fields import Fields, category
 from evenhand.core.counting.summaries import Rows
 from evenhand.core.measuring.breakdown import ROW, Breakdown
 from evenhand.core.measuring.decisions import outcome_fields
+from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.points import distance_features, points, require_distances, rows_by_stratum, sample_note
 from evenhand.core.measuring.stratified import across_strata, plain
@@ -18,6 +19,7 @@ from evenhand.core.statistics.nearest import nearest_in_other_group
 from evenhand.core.tables import total_by, weight
 from evenhand.errors import ProblemError
 from evenhand.schemas.base import Input
+from evenhand.schemas.result import RowSample
 from evenhand.schemas.spec import Spec
 
 MOST_ROWS = 100_000
@@ -37,7 +39,7 @@ class Distances(NamedTuple):
 
     by_column: dict[str, Floats]
     by_reference: dict[str, Floats]
-    sample: Json
+    sample: RowSample | None
 
 
 def _need(spec: Spec) -> Fields:
@@ -45,7 +47,7 @@ def _need(spec: Spec) -> Fields:
     return *outcome_fields(schema, ("decision", "label")), *distance_features(schema)
 
 
-def measure(asked: ToMeasure) -> Json:
+def measure(asked: ToMeasure) -> Measured:
     breakdown, need = asked.breakdown, _need(asked.spec)
     everyone = Breakdown(asked.spec, breakdown.counts, [], breakdown.context, breakdown.limits)
     key = "hfm", asked.options.sample, tuple(breakdown.context_names)
@@ -68,9 +70,10 @@ def measure(asked: ToMeasure) -> Json:
     why = "no_comparison" if np.isnan(largest).all() else "zero_distance"
     cells = forms["maximal"][grid.stratum] if alone else None
     measurement = asked.describe(across_strata(grid, forms["maximal"], cells, forms=forms, why_no_value=why), grid)
-    for group in [*measurement["groups"], *(group for stratum in measurement["strata"] for group in stratum["groups"])]:
-        group |= {"value": None, "undefined": "not_by_group"}
-    return measurement | distances.sample
+    for group in [*measurement.groups, *(group for stratum in measurement.strata for group in stratum.groups)]:
+        group.value, group.undefined = None, "not_by_group"
+    measurement.sample = distances.sample
+    return measurement
 
 
 def _by_stratum(distances: Floats, grid: Grid) -> tuple[Floats, Floats]:

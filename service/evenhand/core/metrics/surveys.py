@@ -8,9 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.cells.text import name_key
-from evenhand.core.arrays import Json
 from evenhand.core.declarations import require_distinct
-from evenhand.core.measuring.describe import blank, with_intervals
+from evenhand.core.measuring.describe import Measured, blank, with_interval
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.statistics.pooling import Sample
 from evenhand.errors import ProblemError, quote_some
@@ -58,13 +57,13 @@ def _accepted_despite_disparity(answer: Answer, effects: dict[str, Effect]) -> l
     return answer.disparity + harmless
 
 
-def _measure(accepted: Callable[[Answer, dict[str, Effect]], list[str]], asked: ToMeasure) -> Json:
+def _measure(accepted: Callable[[Answer, dict[str, Effect]], list[str]], asked: ToMeasure) -> Measured:
     features, survey = set(map(name_key, asked.schema.features)), asked.options.survey
     effects = {name_key(name): effect for name, effect in asked.options.effects.items()}
     content = sum(features <= set(map(name_key, accepted(answer, effects))) for answer in survey)
     share = Sample(np.full((1, 1, 1), float(content)), np.full((1, 1, 1), float(len(survey))))
-    (value,), (interval,) = with_intervals(share.estimate(), asked.spec.alpha)
-    return blank(len(survey), None, 1.0) | {"value": value, "interval": interval}
+    value, interval = with_interval(share.estimate(), asked.spec.alpha)
+    return blank(len(survey), None, 1.0, value=value, interval=interval)
 
 
 def _entry(accepted: Callable[[Answer, dict[str, Effect]], list[str]], **entry: Any) -> Metric:

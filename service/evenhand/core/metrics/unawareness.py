@@ -6,7 +6,7 @@ from evenhand.cells.text import name_key
 from evenhand.core.arrays import Json
 from evenhand.core.counting.fields import Feature, category
 from evenhand.core.counting.summaries import Rows
-from evenhand.core.measuring.describe import blank
+from evenhand.core.measuring.describe import Measured, blank
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.stratified import share_below
 from evenhand.core.statistics.association import cramers_v
@@ -17,7 +17,7 @@ PARTS = 10
 LISTED_TIES = 100
 
 
-def measure(asked: ToMeasure) -> Json:
+def measure(asked: ToMeasure) -> Measured:
     schema, breakdown, table = asked.schema, asked.breakdown, asked.breakdown.counts.kept_rows
     features = {name_key(column) for column in schema.features}
     used = [attribute.column for attribute in schema.protected if name_key(attribute.column) in features]
@@ -43,8 +43,10 @@ def measure(asked: ToMeasure) -> Json:
         tie for own in ties.values() for tie in sorted(own, key=lambda tie: -(tie["association"] or 0))[:LISTED_TIES]
     ]
     # It is a count, not an estimate, so its interval is the value itself.
-    counted = {"value": float(len(used)), "interval": [float(len(used))] * 2}
-    return blank(breakdown.counts.people, None, 1.0) | counted | {"protected_features": used, "ties": ranked}
+    value = float(len(used))
+    return blank(
+        breakdown.counts.people, None, 1.0, value=value, interval=[value, value], protected_features=used, ties=ranked
+    )
 
 
 METRICS = [

@@ -21,7 +21,7 @@ EVENTS: dict[str, Event] = {
 
 
 def advance(monitor: Monitor, tick: datetime, signal: Signal | None) -> None:
-    """`signal` is None for a run that failed. Doubt changes nothing: it is no alarm, and no recovery either.
+    """`signal` is None for a run that failed. Note changes nothing: it is no alarm, and no recovery either.
 
     The state comes out the same in whatever order the runs end.
     """

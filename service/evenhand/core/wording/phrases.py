@@ -1,21 +1,18 @@
-"""Names and numbers, as a reader sees them."""
+"""Names and numbers, as a reader sees them in findings, checks and reports."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from evenhand.errors import shorten
 
 Interval = Sequence[float | None] | None
 
+Names = Sequence[str]
 NO_FIGURE = "–"
 FAIRER = {"lower": "lower is fairer", "higher": "higher is fairer", "zero": "nearer to 0 is fairer"}
-# Controls would drive a terminal or break XML, and overrides would turn the text after them round.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff\ufffe\uffff]")
-# A user's text as the engine quotes it, which is as Python does; or a member of the spec, in backticks.
-_QUOTED = re.compile(r"""(?<![^\s(])(['"])((?:(?!\1)[^\\]|\\.)*)\1(?!\w)|`(\w+)`""")
 _FIELDS = {
     "fair_rate": "FairRate",
     "fair_rate_all": "FairRate over all thresholds",
@@ -30,26 +27,27 @@ _FIELDS = {
 }
 
 
-def visible(text: str) -> str:
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+def name(values: str | Sequence[str | None]) -> str:
+    """A value, a group or a stratum, as it was typed."""
+    parts = [values] if isinstance(values, str) else values
+    return " / ".join("(missing)" if value is None else _isolated(shorten(value)) for value in parts)
 
 
-def name(values: Sequence[str | None]) -> str:
-    """A group or a stratum."""
-    return " / ".join("(missing)" if value is None else _isolated(shorten(value)) for value in values)
-
-
-def quoted(values: Sequence[str | None]) -> str:
+def quoted(values: str | Sequence[str | None]) -> str:
     return f"“{name(values)}”"
 
 
-def requoted(sentence: str) -> str:
-    """One of the engine's sentences, with its quotation marks as the report writes them."""
-    return _QUOTED.sub(lambda found: "“" + _isolated(re.sub(r"\\(['\\])", r"\1", found[3] or found[2])) + "”", sentence)
+def listing(words: Sequence[str], most: int = 5) -> str:
+    shown = [*words[:most], f"{len(words) - most:,} more"] if len(words) > most else list(words)
+    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
+
+
+def columns(names: Names) -> str:
+    return listing([name(column) for column in names])
 
 
 def crossed(columns: Sequence[str]) -> str:
-    return " × ".join(_isolated(shorten(column)) for column in columns)
+    return " × ".join(name(column) for column in columns)
 
 
 def _isolated(text: str) -> str:
@@ -99,18 +97,47 @@ def counted(count: float, one: str, many: str | None = None) -> str:
     return f"{int(count):,} {one if count == 1 else many or one + 's'}"
 
 
-def moment(time: str) -> str:
-    when = datetime.fromisoformat(time).astimezone(UTC)
+def moment(time: datetime) -> str:
+    when = time.astimezone(UTC)
     return f"{when.day} {when:%B %Y, %H:%M} UTC"
 
 
-def figure_name(title: str, attributes: Sequence[str], context: Sequence[str], of_class: str | None, field: str) -> str:
-    """Such as "Disparate impact by sex within department"."""
-    parts = [
-        title,
-        f"({field_name(field)})" if field != "value" else "",
-        f"by {crossed(attributes)}" if attributes else "",
-        f"within {crossed(context)}" if context else "",
-        f"for class {quoted([of_class])}" if of_class is not None else "",
-    ]
-    return " ".join(filter(None, parts))
+def share(part: float) -> str:
+    return percent(part).replace(".0%", "%")
+
+
+def points(gap: float) -> str:
+    return f"{abs(gap) * 100:.1f} percentage points"
+
+
+def people(count: float) -> str:
+    return counted(count, "person", "people")
+
+
+class Share(NamedTuple):
+    part: float
+    group: Names
+
+    def __str__(self) -> str:
+        return f"{share(self.part)} of group {quoted(self.group)}"
+
+
+class Subject(NamedTuple):
+    """A figure's name within a sentence, such as "disparate impact by sex within department"."""
+
+    title: str
+    metric: str
+    attributes: Names = ()
+    context: Names = ()
+    of_class: str | None = None
+    field: str = "value"
+
+    def __str__(self) -> str:
+        parts = [
+            lowered(self.title),
+            f"({field_name(self.field)})" if self.field != "value" else "",
+            f"by {crossed(self.attributes)}" if self.attributes else "",
+            f"within {crossed(self.context)}" if self.context else "",
+            f"for class {quoted(self.of_class)}" if self.of_class is not None else "",
+        ]
+        return " ".join(filter(None, parts))

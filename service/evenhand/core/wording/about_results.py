@@ -1,0 +1,127 @@
+"""The words for what the figures may hide, and for what a context does to them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from evenhand.core.arrays import EQUAL_WITHIN
+from evenhand.core.wording.notes import Words, kind
+from evenhand.core.wording.phrases import Names, Subject, columns, listing, lowered, people, points, quoted, share
+from evenhand.schemas.result import Homogeneity, RowSample
+
+
+class Move(NamedTuple):
+    """The gap from `a` to `b`, overall and then within a context."""
+
+    a: Names
+    b: Names
+    overall: float
+    within: float
+    is_disparity: bool
+
+
+def _gap(difference: float, is_disparity: bool = False) -> str:
+    words = ("more disadvantaged than", "less disadvantaged than") if is_disparity else ("above", "below")
+    if abs(difference) < 0.0005:
+        return "level with" if abs(difference) <= EQUAL_WITHIN else f"barely {words[difference < 0]}"
+    return f"{points(difference)} {words[difference < 0]}"
+
+
+def _moved(subject: Subject, move: Move) -> str:
+    overall, within = (_gap(gap, move.is_disparity) for gap in (move.overall, move.within))
+    return (
+        f"on {subject._replace(context=[])}, {quoted(move.a)} is {overall} {quoted(move.b)} overall, and {within} it "
+        f"among people with the same {columns(subject.context)}"
+    )
+
+
+@kind("A protected context")
+def context_is_protected(attributes: Names, context: Names) -> Words:
+    return f"the context {quoted(context)} is itself protected, so it cannot justify a gap between groups"
+
+
+@kind("No justification", severity="info")
+def context_unjustified(context: Names) -> Words:
+    return f"the context {quoted(context)} has no justification, so figures within it excuse nothing"
+
+
+@kind("A possible proxy")
+def context_tracks_attribute(attributes: Names, context: Names, tie: float) -> Words:
+    return (
+        f"the context {columns(context)} is closely tied to {columns(attributes)} (Cramér's V is {tie:.2f}, on a "
+        "scale from 0 to 1), so it may be a proxy, and comparing within it may explain discrimination away"
+    )
+
+
+@kind("Rules that conflict")
+def criteria_conflict(attributes: Names, titles: Mapping[str, str]) -> Words:
+    asked = listing([f"{lowered(title)} ({criterion})" for criterion, title in titles.items()])
+    return (
+        f"the policy asks for {asked}, but the true outcome differs by {columns(attributes)}, so no useful model "
+        "can meet them all exactly"
+    )
+
+
+@kind("Alike people, different scores")
+def equal_features_unequal_scores(subject: Subject, pairs: float) -> Words:
+    who = "1 pair of people has" if pairs == 1 else f"{int(pairs):,} pairs of people have"
+    return (
+        f"for {subject}, {who} the same features, protected ones aside, and different scores, which breaks the "
+        "condition at any constant and is left out of the largest ratio"
+    )
+
+
+@kind("Small groups")
+def small_group(attributes: Names, groups: Sequence[tuple[Names, float]], fewest: int) -> Words:
+    verb = "has" if len(groups) == 1 else "have"
+    named = listing([f"{quoted(group)} ({people(size)})" for group, size in groups])
+    return f"by {columns(attributes)}, {named} {verb} fewer than {fewest} people, too few for a firm figure"
+
+
+@kind("Few people compared")
+def low_coverage(subject: Subject, shares: Sequence[tuple[Names | None, float]]) -> Words:
+    """A group of None stands for everyone."""
+    parts = [
+        f"{f'only {share(part)}' if part else 'none'} of {'the people' if group is None else quoted(group)}"
+        for group, part in shares
+    ]
+    return f"for {subject}, {listing(parts)} can be compared with another group, so it says little of them"
+
+
+@kind("A gap that turns round")
+def simpson_reversal(subject: Subject, move: Move) -> Words:
+    return f"{_moved(subject, move)}: taking {columns(subject.context)} into account turns the gap round"
+
+
+@kind("A gap that the total hides")
+def context_reveals_disparity(subject: Subject, move: Move) -> Words:
+    return f"{_moved(subject, move)}: the overall figure hides a gap that shows within {columns(subject.context)}"
+
+
+@kind("An uneven gap")
+def strata_disagree(subject: Subject, test: Homogeneity) -> Words:
+    return (
+        f"one figure for {subject} hides a difference between strata: in {quoted(test.stratum)} the rate of "
+        f"{quoted(test.a)} is {_gap(test.difference or 0)} that of {quoted(test.b)}, while elsewhere it is "
+        f"{_gap(test.elsewhere or 0)} it"
+    )
+
+
+@kind("A gap that pooling hides")
+def binarising_hides_disparity(subject: Subject, pooled: float, widest: float) -> Words:
+    return (
+        f"for {subject}, setting the reference against everyone else shows a gap of {points(pooled)}, while two of "
+        f"the groups are {points(widest)} apart: pooling the other groups hides most of it"
+    )
+
+
+@kind("A gap that narrows", severity="info")
+def context_explains_disparity(subject: Subject, move: Move) -> Words:
+    return (
+        f"{_moved(subject, move)}: at least half of the gap is down to {columns(subject.context)}, which excuses it "
+        "only if that is a legitimate reason"
+    )
+
+
+@kind("Sampled", severity="info")
+def sampled(subject: Subject, sample: RowSample) -> Words:
+    return f"{subject} rests on a seeded sample of {sample.rows:,} of the {sample.of:,} rows"
