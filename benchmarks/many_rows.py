@@ -4,16 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from benchmarks.in_memory import rates_of, sorted_counts
-from benchmarks.measuring import (
-    Row,
-    deployment,
-    job_table,
-    medians,
-    peak_memory,
-    ratio,
-    report,
-    stratum_rates,
-)
+from benchmarks.measuring import Row, deployment, job_table, medians, peak_memory, ratio, report, stratum_rates
 from benchmarks.over_http import as_parquet, upload_and_audit
 
 

@@ -10,9 +10,8 @@ import sqlalchemy as sa
 from alembic import op
 
 from evenhand.server.features.batches.service import column_key
-from evenhand.server.features.latest.displacing import Entry, with_entry
-from evenhand.server.features.latest.periods import period_of
-from evenhand.server.features.latest.sameness import spec_key
+from evenhand.server.features.latest.displacing import Entry, spec_key, with_entry
+from evenhand.server.features.latest.service import period_of
 from evenhand.server.ids import time_of
 
 revision = "0002"

@@ -10,7 +10,7 @@ from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 
 from evenhand.server.db.migrate import alembic_config
-from evenhand.server.features.latest.sameness import spec_key
+from evenhand.server.features.latest.displacing import spec_key
 from tests.monitoring.support import GAP, new_monitor, spec_with, tick
 from tests.support.deployment import ForkedDeployment
 

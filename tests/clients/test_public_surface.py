@@ -8,7 +8,7 @@ import typer
 
 import evenhand
 from evenhand.cli import app
-from evenhand.client import keywords
+from evenhand.client import arguments as keywords
 from evenhand.schemas.audit import Audit
 from evenhand.server.settings import Settings
 from tests.support.contract import DOCUMENT

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from evenhand.errors import quote
 from tests.core.harness import only, run
 from tests.core.samples import BERKELEY, COUNTED, LABELLED, WEIGHTED, WITHIN, counts, spec
 
@@ -174,3 +175,13 @@ def test_people_who_differ_only_in_group_and_score_are_pointed_out(second_score,
     findings = run(spec("lipschitz", schema=schema), rows)["findings"]
     said = [note["message"] for note in findings if note["code"] == "equal_features_unequal_scores"]
     assert all(words in message for words, message in zip(expected, said, strict=True))
+
+
+@pytest.mark.parametrize("name", ["\u06a9\u0631\u062f\u200c\u0647\u0627", 'O\'Brien \\ "Jr"', "a\u00a0b"])
+def test_a_name_is_printed_as_it_was_typed(name):
+    schema = {"decision": {"column": "h"}, "protected": [{"column": "g"}]}
+    result = run({"context_schema": schema}, {"g": [name, "x"], "h": [1, 0]})
+    typed = result["measurements"][0]["groups"][name > "x"]["group"][0]
+    assert typed.replace(" ", "\u00a0") == name.replace(" ", "\u00a0")
+    assert typed in only(result["findings"], code="small_group")["message"]
+    assert quote(name) == f"'{name}'"

@@ -7,7 +7,7 @@ from fairlearn import metrics as fairlearn
 from scipy.stats import fisher_exact, hypergeom
 from scipy.stats.contingency import association
 
-from evenhand.core.explore.exact import SMALLEST_P, lower_tail
+from evenhand.core.explore.subgroups import SMALLEST_P, lower_tail
 from evenhand.core.statistics.association import cramers_v
 from tests.core.harness import measurement, only, run
 from tests.core.samples import BERKELEY, COUNTED, LABELLED, WEIGHTED, WITHIN, close, counts, people, spec, with_column

@@ -9,17 +9,19 @@ from pathlib import Path
 import pytest
 
 import evenhand
-from evenhand.cells.words import TABLE
+from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, TOTAL, UNDECIDED, UNKNOWN
 from evenhand.core.catalog import CATALOG
 from evenhand.core.specs.resolve import resolve
 from evenhand.core.wording.notes import TITLES
 from evenhand.limits import Limits
+from evenhand.report.page import render_report
 from evenhand.schemas.spec import Spec
 from evenhand.server.settings import Settings
 from scripts.generate import ROOT
 from scripts.metrics_page import SURVEY
 from tests.clients.test_public_surface import COMMANDS
 from tests.core.harness import run
+from tests.reports.audits import audited, counts, spec_of, text_of
 from tests.support.contract import DOCUMENT
 from tests.support.deployment import ForkedDeployment
 
@@ -107,6 +109,30 @@ def test_the_metric_that_the_architecture_page_adds_works(monkeypatch):
     assert [group["value"] for group in found["groups"]] == [1 / 2, 2 / 2]
 
 
+@pytest.mark.parametrize(("positive_is", "behind", "ahead"), [("favourable", "b", "a"), ("adverse", "a", "b")])
+def test_the_report_of_that_metric_names_who_is_worse_off_as_equal_opportunitys_does(
+    monkeypatch, positive_is, behind, ahead
+):
+    exec(blocks("docs/architecture.md", "python")[0], module := {})
+    monkeypatch.setitem(CATALOG, "miss_rate_parity", module["METRICS"][0])
+    rows = counts({"a": (90, 10), "b": (50, 50)}, y=1)
+    for metric, rate in (("miss_rate_parity", "miss rate"), ("equal_opportunity", "true positive rate")):
+        page = render_report(*audited(spec_of([metric], label={"column": "y"}, positive_is=positive_is), rows))
+        assert f"“{behind}” is worse off than “{ahead}” on the {rate}." in text_of(page, "summary")
+
+
+def test_nothing_outside_the_metrics_and_the_presets_tests_a_metrics_id():
+    package, ids = ROOT / "service/evenhand", "|".join(CATALOG)
+    others = [
+        path
+        for part in ("report", "core/judging", "core/measuring", "core/explore")
+        for path in (package / part).rglob("*.*")
+    ]
+    read = [path for path in others if path.suffix in (".py", ".html")]
+    assert len(read) > 30
+    assert [path.name for path in read if re.search(f'"({ids})"', path.read_text(encoding="utf-8"))] == []
+
+
 def test_the_architecture_page_names_every_part():
     page, package = (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), ROOT / "service/evenhand"
     parts = [path.stem for path in package.iterdir() if path.name[0] != "_" and path.name != "py.typed"]
@@ -136,7 +162,7 @@ def test_the_manual_prints_the_table_of_words():
         return ", ".join(f"`{word}`" for word in words)
 
     manual = (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")
-    for words in TABLE:
+    for words in (NO_VALUE, NO_OUTCOME, UNDECIDED, UNKNOWN, MAYBE_UNKNOWN, TOTAL):
         assert f"| {words.title} | {listed(words.whole)} | {listed(words.within)} |" in manual
 
 

@@ -80,7 +80,7 @@ def test_a_score_that_is_equally_wrong_for_all_is_no_gap():
 def test_a_limit_in_percent_is_inconclusive_and_the_verdict_says_why():
     said = opening(spec_of(policy=[{"metric": "demographic_parity", "max": 10}]), A_BEHIND, "verdict")
     assert "Inconclusive" in said
-    assert "cannot tell a fair model from an unfair one: its “max” is 10" in said
+    assert "cannot tell a fair model from an unfair one: its max is 10" in said
 
 
 def test_a_gap_within_chance_is_not_said_to_turn_round():

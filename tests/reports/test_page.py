@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from evenhand.core.catalog import CATALOG, entry
-from evenhand.report.export import render_csv
 from evenhand.report.page import render_report
+from evenhand.report.work import render_csv
 from tests.reports.audits import HOSTILE, audited, charts_of, counts, spec_of, svg_texts, text_of
 from tests.support.examples import BERKELEY_ROWS, BERKELEY_SPEC
 

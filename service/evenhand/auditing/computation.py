@@ -18,8 +18,7 @@ from evenhand.core import alarms, engine
 from evenhand.core.arrays import Json
 from evenhand.core.counting.selection import Window
 from evenhand.core.judging import policy
-from evenhand.core.judging.digest import differences, figures, result_digest
-from evenhand.core.judging.headlines import headlines
+from evenhand.core.judging.digest import differences, figures, headlines, result_digest
 from evenhand.core.measurements import Progress
 from evenhand.core.specs.plan import keeps_rows
 from evenhand.errors import ProblemError
@@ -31,7 +30,7 @@ from evenhand.schemas.spec import Spec
 LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "pyarrow")} | {"python": platform.python_version()}
 TOOLS: Json = {"version": __version__, "libraries": LIBRARIES}
 
-# An audit within all of these takes a second or two at most.
+# An audit within all of these limits takes a second or two at most, and so goes in the quick lane.
 SMALL_ROWS = 200_000
 SMALL_ROWS_TO_COMPARE = 2_000
 SMALL_BATCHES = 200

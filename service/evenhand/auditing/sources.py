@@ -47,7 +47,7 @@ class StoredBatch:
 
 
 def check_batches(spec: Spec, batches: Sequence[StoredBatch], windowed: bool) -> None:
-    """What can be refused without reading a row."""
+    """Refuses a spec whose columns the batches lack, without reading a row."""
     if batches:
         check_columns(spec, open_sources(batches, [Path()] * len(batches), spec.columns()), windowed)
 

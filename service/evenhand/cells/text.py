@@ -15,7 +15,7 @@ PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _INVISIBLE = "\ufeff\u200b"
 # Exports of fixed width pad with NUL.
 _PADDING = " \t\n\r\v\f\0"
-# Without a sign, as in 1E5, it may be a code.
+# An exponent needs its sign, since text such as 1E5 may be a code and no number.
 _EXPONENT = r"^-?\d(\.\d+)?[eE][+-]\d\d?$"
 _SPARE_ZEROS = r"^(-?(?:0|[1-9]\d*))(?:\.0*|(\.\d*[1-9])0+)$"
 _THOUSANDS = r"^-?[$£¥₹]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$"
@@ -63,7 +63,7 @@ def spell(cells: pa.Array) -> pa.Array:
     texts = trim(as_text(cells))
     if not _all_ascii(texts):
         texts = pc.utf8_normalize(texts, "NFC")
-    if _any_holds(texts, "00:00"):  # Some programs have no type for a date alone.
+    if _any_holds(texts, "00:00"):  # Some programs write every date with a time of midnight.
         texts = pc.replace_substring_regex(texts, r"^(\d{4}-\d\d-\d\d)[T ]00:00(?::00(?:\.0+)?)?$", r"\1")
     return _spell_numbers(texts)
 
@@ -82,7 +82,7 @@ def _any_holds(texts: pa.Array, part: str) -> bool:
 
 
 def fold(spellings: pa.Array, case_sensitive: bool = False) -> pa.Array:
-    """The keys by which spellings are one value."""
+    """Gives spellings that stand for one value, such as Male and MALE, the same key."""
     if _any_holds(spellings, ","):
         spellings = _without_commas(spellings)
     if case_sensitive:

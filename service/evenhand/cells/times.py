@@ -135,7 +135,7 @@ def _from_parts(parts: pa.StructArray) -> tuple[Times, Flags]:
     named = pc.index_in(parts.field("month"), spellings).fill_null(-1).to_numpy()
     month = np.where(named >= 0, named % 12 + 1, month)
     short = flags(pc.equal(pc.binary_length(parts.field("year")), 2))
-    year = year + short * np.where(year < 69, 2000, 1900)  # As POSIX reads a year of two digits.
+    year = year + short * np.where(year < 69, 2000, 1900)  # POSIX reads 00 to 68 as 2000 to 2068.
     first = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     date = first.astype("datetime64[D]") + (day - 1)
     valid = (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == first)

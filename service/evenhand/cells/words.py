@@ -62,5 +62,3 @@ UNKNOWN = _words(
 )
 MAYBE_UNKNOWN = _words("Perhaps an unknown group", "none, nil, U, XNA, not applicable", "unknown")
 TOTAL = _words("A total", "overall, sum, everyone, combined", "total, totals, subtotal, all, both")
-
-TABLE = (NO_VALUE, NO_OUTCOME, UNDECIDED, UNKNOWN, MAYBE_UNKNOWN, TOTAL)

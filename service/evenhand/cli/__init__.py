@@ -48,4 +48,4 @@ def main() -> None:
         sys.exit(ERROR_EXIT)
     except Exception:
         traceback.print_exc()
-        sys.exit(ERROR_EXIT)  # Python's own 1 would read as a failed policy.
+        sys.exit(ERROR_EXIT)  # Python would exit with 1, which means a failed policy.

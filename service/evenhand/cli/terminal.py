@@ -18,7 +18,7 @@ LOG_WIDTH = 120
 
 
 def inert(text: str) -> str:
-    """With control and direction characters spelled out."""
+    """Spells out control and direction characters, which could otherwise drive the terminal."""
     return "".join(ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cf", "Cs") else char for char in text)
 
 

@@ -9,8 +9,7 @@ from typing import Any, Self, Unpack
 from urllib.parse import quote
 
 from evenhand.client import tables
-from evenhand.client.arguments import as_query, check_identity, given, jsonable, read_options
-from evenhand.client.keywords import (
+from evenhand.client.arguments import (
     AuditFilters,
     BatchFilters,
     MonitorChanges,
@@ -18,19 +17,23 @@ from evenhand.client.keywords import (
     OneOrMore,
     SpecFilters,
     Time,
+    as_query,
+    check_identity,
+    given,
+    jsonable,
+    read_options,
 )
 from evenhand.client.outcome import AuditResult, require_result
 from evenhand.client.specs import SpecLike, as_json, read_spec
 from evenhand.client.transport import Transport
 from evenhand.errors import not_found
 from evenhand.schemas.audit import UNFINISHED, ListedAudit, Model, Verification
+from evenhand.schemas.base import Page
 from evenhand.schemas.batch import Batch, Kind, split_record
-from evenhand.schemas.comparison import Comparison
+from evenhand.schemas.headline import Comparison
 from evenhand.schemas.monitor import Monitor, Point
-from evenhand.schemas.paging import Page
 from evenhand.schemas.result import Verdict
-from evenhand.schemas.spec import Spec
-from evenhand.schemas.stored_spec import SpecIdentity
+from evenhand.schemas.spec import Spec, SpecIdentity
 
 Progress = Callable[[float], None]
 DEFAULT_URL = "http://127.0.0.1:8000"

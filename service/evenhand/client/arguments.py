@@ -1,17 +1,24 @@
-"""A caller's arguments: checked as the service would check them, and written as a request holds them."""
+"""What callers pass to the client: its keyword arguments, and how they are checked and sent."""
 
 import csv
 import io
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import Any, TypeAlias, TypedDict, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from evenhand.errors import ProblemError, quote
-from evenhand.schemas.audit import NewAudit
-from evenhand.schemas.batch import ReadOptions
+from evenhand.schemas.audit import NewAudit, Status
+from evenhand.schemas.batch import Kind, ReadOptions
+from evenhand.schemas.monitor import State
 from evenhand.schemas.refusals import invalid
+from evenhand.schemas.result import Verdict
+
+Time = datetime | str
+Value = TypeVar("Value")
+OneOrMore: TypeAlias = Value | Collection[Value]
 
 
 def jsonable(value: Any) -> Any:
@@ -31,7 +38,7 @@ def as_query(filters: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def check_identity(identity: Mapping[str, Any], metadata: Mapping[str, Any] | None) -> None:
-    """Before any row is sent or read."""
+    """Refuses a bad model name or metadata before any row is sent or read."""
     try:
         NewAudit(spec_id="any", batch_ids=["any"], **given({**identity, "metadata": metadata}))
     except ValidationError as error:
@@ -49,8 +56,60 @@ def read_options(read: Mapping[str, Any] | None) -> ReadOptions:
 
 
 def _record(value: Any) -> Any:
-    """A list as one CSV record."""
     if not isinstance(value, list):
         return value
     csv.writer(text := io.StringIO()).writerow(value)
     return text.getvalue().removesuffix("\r\n")
+
+
+class Filters(TypedDict, total=False):
+    project: OneOrMore[str] | None
+    created_after: Time | None
+    created_before: Time | None
+
+
+class AuditFilters(Filters, total=False):
+    model: OneOrMore[str] | None
+    model_version: OneOrMore[str] | None
+    stream: OneOrMore[str] | None
+    spec_id: OneOrMore[str] | None
+    spec_name: OneOrMore[str] | None
+    spec_version: OneOrMore[int] | None
+    monitor_id: OneOrMore[str] | None
+    status: OneOrMore[Status] | None
+    verdict: OneOrMore[Verdict] | None
+
+
+class BatchFilters(Filters, total=False):
+    model: OneOrMore[str] | None
+    model_version: OneOrMore[str] | None
+    stream: OneOrMore[str] | None
+    kind: OneOrMore[Kind] | None
+    sha256: OneOrMore[str] | None
+
+
+class SpecFilters(Filters, total=False):
+    name: OneOrMore[str] | None
+    version: OneOrMore[int] | None
+    sha256: OneOrMore[str] | None
+
+
+class MonitorFilters(Filters, total=False):
+    model: OneOrMore[str] | None
+    stream: OneOrMore[str] | None
+    spec_id: OneOrMore[str] | None
+    name: OneOrMore[str] | None
+    state: OneOrMore[State] | None
+    paused: OneOrMore[bool] | None
+
+
+class MonitorChanges(TypedDict, total=False):
+    spec_id: str
+    model: str
+    schedule: str
+    window: str
+    stream: str
+    delay: str
+    time_zone: str
+    name: str | None
+    paused: bool

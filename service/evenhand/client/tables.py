@@ -28,7 +28,7 @@ def is_path(data: object) -> bool:
 
 
 def as_file(data: Any, wanted: Sequence[str] | None, scratch: Path) -> Path:
-    """A file keeps its other columns."""
+    """Writes the named columns of a table in memory to a file. A file that is given is used whole."""
     return one_file(Path(data), scratch) if is_path(data) else _write_frame(data, wanted, scratch)
 
 
@@ -109,7 +109,7 @@ def _in_step(columns: Mapping[Any, Any]) -> list[tuple[str, Any]]:
                     "columns by index, or lists to join them by position."
                 )
                 raise ProblemError("ragged_rows", detail, column=str(name))
-        elif getattr(cells, "shape", ())[1:] == (1,):  # As Keras predicts.
+        elif getattr(cells, "shape", ())[1:] == (1,):  # Keras returns its predictions as one column.
             cells = cells[:, 0]
         found.append((str(name), list(cells.values()) if isinstance(cells, Mapping) else cells))
     return found

@@ -11,8 +11,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from evenhand.errors import ProblemError
-from evenhand.schemas.base import Problem
-from evenhand.schemas.paging import Page
+from evenhand.schemas.base import Page, Problem
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

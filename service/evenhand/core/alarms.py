@@ -29,10 +29,10 @@ def for_alarms(spec: Spec, confidence: float) -> Spec:
     return spec.model_copy(update={"confidence": confidence, "policy": policy})
 
 
-def signal(spec: Spec, counted: PreparedAudit, result: Result, ticks_a_year: float) -> Signal:
+def signal(spec: Spec, prepared: PreparedAudit, result: Result, ticks_a_year: float) -> Signal:
     if not result.data.people:
         return "no_data"
-    return judge(spec, result.checks, ticks_a_year, lambda strict: checks_only(strict, counted))
+    return judge(spec, result.checks, ticks_a_year, lambda strict: checks_only(strict, prepared))
 
 
 def judge(spec: Spec, checks: list[Check], ticks_a_year: float, checks_under: Callable[[Spec], list[Check]]) -> Signal:

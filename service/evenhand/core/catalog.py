@@ -41,7 +41,7 @@ DEFAULT_METRICS = (
     "equalized_odds",
     "group_benefit",
 )
-# Taken in their place where there is only a label.
+# Taken in place of the default metrics where the schema has only a label.
 OF_LABELS_ALONE = "base_rate_parity"
 
 

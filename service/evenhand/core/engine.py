@@ -16,7 +16,7 @@ from evenhand.core.counting.pieces import Source
 from evenhand.core.counting.selection import Selection, Window, select
 from evenhand.core.counting.summaries import Summary, Tally
 from evenhand.core.explore import exploration_needs, explore
-from evenhand.core.judging import answers, left_out, versions
+from evenhand.core.judging import answers, left_out
 from evenhand.core.judging.findings import gather_findings
 from evenhand.core.judging.grounds import Grounds
 from evenhand.core.judging.policy import limit_checks, run_checks
@@ -49,13 +49,13 @@ def _counting_share(spec: Spec) -> float:
 def prepare(
     spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress
 ) -> PreparedAudit:
-    counted = _summarised(spec, sources, limits, window, progress)
+    prepared = _summarised(spec, sources, limits, window, progress)
 
     def checks_alone(own: Sequence[Source], strict: Spec) -> list[Check]:
         alone = _summarised(spec, own, limits, window, lambda _: progress(_counting_share(spec)))
         return checks_only(strict, alone) if alone.counts.people >= ENOUGH_PEOPLE else []
 
-    return replace(counted, notes=counted.notes + versions.doubts(spec, sources, checks_alone))
+    return replace(prepared, notes=prepared.notes + answers.about_versions(spec, sources, checks_alone))
 
 
 @np.errstate(all="ignore")
@@ -88,10 +88,8 @@ def _summaries(spec: Spec) -> list[Summary]:
     wanted: list[Summary] = [*map(Tally, keys)]
     for slot in slots(spec):
         cells = dimension_fields(slot.attributes, slot.context)
-        wanted += [
-            Tally(group_need(spec, slot.attributes)),
-            *(one.by(cells) for one in slot.metric.needs(spec, slot.options)),
-        ]
+        wanted.append(Tally(group_need(spec, slot.attributes)))
+        wanted += [one.by(cells) for one in slot.metric.needs(spec, slot.options)]
     return [*wanted, *map(Tally, [accuracy_need(schema), *exploration_needs(spec)])]
 
 
@@ -100,34 +98,28 @@ def _require_references(spec: Spec, counts: Summaries) -> None:
         coding = counts.meanings.codings[category(attribute)]
         if attribute.reference is not None and coding.find(attribute.reference) is None:
             groups = quote_some(coding.names.to_pylist(), 20) or "none"
-            detail = (
-                f"Column {quote(attribute.column)} has no group {quote(attribute.reference)}. Its groups: {groups}."
-            )
-            raise ProblemError(
-                "unknown_reference",
-                f"{detail} Name one of them as `reference`.",
-                column=attribute.column,
-                value=str(attribute.reference),
-            )
+            column, reference = attribute.column, str(attribute.reference)
+            detail = f"Column {quote(column)} has no group {quote(reference)}. Its groups: {groups}. Name one of them "
+            raise ProblemError("unknown_reference", f"{detail}as `reference`.", column=column, value=reference)
 
 
 @np.errstate(all="ignore")
-def checks_only(spec: Spec, counted: PreparedAudit) -> list[Check]:
+def checks_only(spec: Spec, prepared: PreparedAudit) -> list[Check]:
     """The checks, with no work on what no rule judges."""
     ruled = [request for request in spec.metrics or [] if any(rule.metric == request.key for rule in spec.policy)]
     spec = spec.model_copy(update={"metrics": ruled})
-    measurements = take(spec, counted.counts, counted.limits, plan(spec, counted.counts, counted.limits))
-    return run_checks(spec, measurements, _grounds(counted, _raw_breakdowns(spec, counted), []))
+    measurements = take(spec, prepared.counts, prepared.limits, plan(spec, prepared.counts, prepared.limits))
+    return run_checks(spec, measurements, _grounds(prepared, _raw_breakdowns(spec, prepared), []))
 
 
 @np.errstate(all="ignore")
-def evaluate(spec: Spec, counted: PreparedAudit, progress: Progress = lambda _: None) -> Result:
-    counts, limits, schema = counted.counts, counted.limits, spec.context_schema
-    start, planned, breakdowns = _counting_share(spec), plan(spec, counts, limits), _raw_breakdowns(spec, counted)
+def evaluate(spec: Spec, prepared: PreparedAudit, progress: Progress = lambda _: None) -> Result:
+    counts, limits, schema = prepared.counts, prepared.limits, spec.context_schema
+    start, planned, breakdowns = _counting_share(spec), plan(spec, counts, limits), _raw_breakdowns(spec, prepared)
     measurements = take(spec, counts, limits, planned, lambda share: progress(start + share * (0.99 - start)))
     limit_checks(spec, measurements, limits)
-    excluded = describe_excluded(schema, counted.selection.excluded, counts.meanings)
-    grounds = _grounds(counted, breakdowns, excluded)
+    excluded = describe_excluded(schema, prepared.selection.excluded, counts.meanings)
+    grounds = _grounds(prepared, breakdowns, excluded)
     unswept = spec.model_copy(update={"sweep": None})
 
     @cache
@@ -143,28 +135,23 @@ def evaluate(spec: Spec, counted: PreparedAudit, progress: Progress = lambda _: 
         unknown={" × ".join(names): out.unknown for names, out in grounds.left_out.items()},
         unknown_rates=left_out.unknown_rates(breakdowns),
         excluded=excluded,
-        duplicates=counted.selection.duplicates,
+        duplicates=prepared.selection.duplicates,
         resolved=counts.meanings.derived.resolved,
         labelled=[label_shares(breakdown)[0] for breakdown in breakdowns if schema.label],
         accuracy=accuracy(counts, spec),
     )
     taken: list[Measurement] = [*measurements]
-    findings = gather_findings(
-        breakdowns, taken, checks, [*left_out.about_exclusions(excluded, spec.alpha), *grounds.notes]
-    )
-    return Result(
-        data=data, measurements=taken, checks=checks, findings=findings, exploration=explore(spec, counts, limits)
-    )
+    notes = [*left_out.about_exclusions(excluded, spec.alpha), *grounds.notes]
+    findings, exploration = gather_findings(breakdowns, taken, checks, notes), explore(spec, counts, limits)
+    return Result(data=data, measurements=taken, checks=checks, findings=findings, exploration=exploration)
 
 
-def _raw_breakdowns(spec: Spec, counted: PreparedAudit) -> list[Breakdown]:
+def _raw_breakdowns(spec: Spec, prepared: PreparedAudit) -> list[Breakdown]:
     sets = attribute_sets(spec.context_schema)
-    return [Breakdown(spec, counted.counts, attributes, [], counted.limits) for attributes in sets]
+    return [Breakdown(spec, prepared.counts, attributes, [], prepared.limits) for attributes in sets]
 
 
-def _grounds(counted: PreparedAudit, breakdowns: list[Breakdown], excluded: list[Excluded]) -> Grounds:
-    doubts = [*counted.notes, *answers.doubts(breakdowns)]
-    doubts += [doubt for breakdown in breakdowns for doubt in left_out.doubts(breakdown)]
-    return Grounds(
-        doubts, {tuple(breakdown.attribute_names): left_out.left_out(breakdown, excluded) for breakdown in breakdowns}
-    )
+def _grounds(prepared: PreparedAudit, breakdowns: list[Breakdown], excluded: list[Excluded]) -> Grounds:
+    notes = [*prepared.notes, *answers.doubts(breakdowns)]
+    notes += [note for breakdown in breakdowns for note in left_out.doubts(breakdown)]
+    return Grounds(notes, {tuple(raw.attribute_names): left_out.left_out(raw, excluded) for raw in breakdowns})

@@ -11,9 +11,9 @@ from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.describe import LISTED_STRATA, MOST_GROUPS_WITH_ALL_PAIRS, Measured
 from evenhand.core.measuring.metric import ToMeasure
-from evenhand.core.measuring.references import lacking_reference, withheld
 from evenhand.core.specs.plan import Slot, covers, slots
 from evenhand.limits import Limits
+from evenhand.schemas.context import ContextSchema, Protected
 from evenhand.schemas.spec import Spec
 
 Progress = Callable[[float], None]
@@ -101,3 +101,23 @@ def _limit_figures(spec: Spec, counts: Summaries, limits: Limits, breakdowns: li
     if figures > limits.max_result_figures:
         advice = "List fewer metrics, groups or contexts, or lower `sweep.size`."
         raise limits.exceeded("max_result_figures", f"The result would hold about {figures:,} numbers", advice)
+
+
+def lacking_reference(schema: ContextSchema, counts: Summaries) -> list[Protected]:
+    return [
+        attribute
+        for attribute in schema.protected
+        if attribute.reference is not None
+        and counts.meanings.codings[category(attribute)].find(attribute.reference) is None
+    ]
+
+
+def withheld(measurement: Measured, lacking: list[Protected]) -> Measured:
+    """Without the figures that a rule can be on. The groups that are there keep theirs."""
+    if not measurement.n or not any(attribute.column in measurement.attributes for attribute in lacking):
+        return measurement
+    nulls: Json = {"value": None, "interval": None, "p_value": None, "undefined": "no_reference", "in_strata": {}}
+    nulls |= {part: dict.fromkeys(measurement.forms) for part in ("forms", "form_intervals")}
+    if measurement.sweep:
+        nulls["sweep"] = measurement.sweep.model_copy(update={"fair_rate": None, "coverage": 0.0})
+    return measurement.model_copy(update=nulls)

@@ -30,7 +30,7 @@ def squares(tally: Floats) -> Floats:
 
 
 def effective_size(tally: Floats) -> Floats:
-    """Kish's; NaN where there is nobody."""
+    """Kish's effective sample size, (Σw)² / Σw². It is NaN where there is nobody."""
     return np.where(people(tally) > 0, np.round(weight(tally) ** 2 / squares(tally), 9), np.nan)
 
 
@@ -129,7 +129,7 @@ def number_combinations(keys: Sequence[Ints], rows: int) -> tuple[Ints, Ints]:
 
 def _number(code: Ints, size: int) -> tuple[Ints, Ints]:
     if len(code) > 1000 and (np.diff(code[:1000]) >= 0).all() and ((steps := np.diff(code, prepend=-1)) >= 0).all():
-        return (steps > 0).cumsum() - 1, np.flatnonzero(steps)  # In order already, as a table that was added up is.
+        return (steps > 0).cumsum() - 1, np.flatnonzero(steps)  # The codes are sorted already.
     if size > 16 * len(code) + 4096:
         _, examples, ids = np.unique(code, return_index=True, return_inverse=True)
         return ids, examples

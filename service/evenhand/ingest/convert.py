@@ -10,10 +10,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from evenhand.ingest.dates import TimeRange
-from evenhand.ingest.decimals import mark_of_file
 from evenhand.ingest.formats import read_tables
 from evenhand.ingest.json_tables import read_rows
+from evenhand.ingest.notations import TimeRange, mark_of_file
 from evenhand.ingest.problems import no_rows
 from evenhand.ingest.profile import Profile
 from evenhand.ingest.tidy import tidy

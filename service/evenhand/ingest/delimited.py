@@ -31,7 +31,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?', re.IGNORECASE)
 
 
 def read_delimited(text: TextIO, options: ReadOptions, limits: Limits, layout: Layout) -> Iterator[pa.Table]:
-    # A row must fit in a block.
+    # Arrow reads the file in blocks, and fails on a row that is longer than one.
     block = max(limits.max_cell_bytes, 2**20) + 2**16
     head = text.read(block)
     lines = io.StringIO(head, newline="").readlines()
@@ -149,7 +149,7 @@ def _parse(
             yield pa.Table.from_arrays([quotes.unquoted(cells, len(places)) for cells in part.columns], header.names)
     except pa.ArrowInvalid:
         raise (ragged[0] if ragged else cell_too_long(limits)) from None
-    if notes and rows - 1 > rows_above_notes:  # The last row is END.
+    if notes and rows - 1 > rows_above_notes:  # The last row is our END marker.
         raise notes[0]
     layout.footer_rows = len(notes)
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from evenhand.cells.notation import plain_numbers, without_units
 from evenhand.cells.text import PLAIN_NUMBER, among, flags, trim
 from evenhand.errors import ProblemError, quote
-from evenhand.ingest.xlsx_parts import UNCOMPUTED
+from evenhand.ingest.workbook import UNCOMPUTED
 from evenhand.schemas.batch import MOST_FOOTER_ROWS, Layout, ReadOptions
 
 SHORTEST_SENTENCE = 3

@@ -53,7 +53,9 @@ def _opening(path: Path, size: int = OPENING) -> bytes:
 
 def _unpack(path: Path, target: Path, limits: Limits) -> Path:
     if path.stat().st_size * BEST_GZIP_RATIO > limits.max_upload_bytes:
-        deque(_unpacked_blocks(path, limits), maxlen=0)  # Measuring it first is quick, and fills no disk.
+        deque(
+            _unpacked_blocks(path, limits), maxlen=0
+        )  # Unpacking once without writing checks the size limit before any disk is used.
     with target.open("wb") as unpacked:
         unpacked.writelines(_unpacked_blocks(path, limits))
     return target

@@ -7,8 +7,7 @@ from typing import TypeVar
 import pyarrow as pa
 
 from evenhand.errors import ProblemError
-from evenhand.ingest.header import ROWS_LOOKED_AT, find_header, without_repeats
-from evenhand.ingest.likeness import Row
+from evenhand.ingest.header import ROWS_LOOKED_AT, Row, find_header, without_repeats
 from evenhand.ingest.problems import too_many_columns
 from evenhand.limits import Limits
 from evenhand.schemas.batch import Layout, ReadOptions

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenhand.cells.text import among, flags, name_key, trim
+from evenhand.cells.text import FALSE_WORDS, TRUE_WORDS, among, flags, name_key, trim
+from evenhand.cells.words import NO_OUTCOME, NO_VALUE, UNDECIDED, UNKNOWN
 from evenhand.errors import ProblemError
-from evenhand.ingest.likeness import Row, likeness
 from evenhand.ingest.problems import no_rows
 from evenhand.schemas.batch import MOST_LABEL_ROWS, ReadOptions, split_record
 
@@ -24,6 +24,16 @@ _RULE = re.compile(r"\s*:?-[-+]*:?\s*")
 _QUESTION = re.compile(r'\w \w+\?|^\{"ImportId"')
 
 RowNames = Literal["numbers", "any"] | None
+COLUMNS_LOOKED_AT = 100
+USUAL_NAMES = frozenset(
+    ("id", "name", "sex", "gender", "race", "ethnicity", "age", "group", "department", "decision", "outcome", "result")
+) | frozenset(("status", "label", "prediction", "score", "count", "date", "year"))
+# These may stand in any column, so they tell nothing about a row.
+_ANYWHERE = frozenset(("", "none", *NO_VALUE.keys, *NO_OUTCOME.keys, *UNKNOWN.keys, *UNDECIDED.keys, *UNDECIDED.within))
+# A number, an amount or a time.
+_FIGURE = re.compile(r"\W*\d([\W\d]|(?<=\d)[tze])*|" + "|".join(TRUE_WORDS[1:] + FALSE_WORDS[1:]))
+
+Row = Sequence[str | None]
 
 
 class Header(NamedTuple):
@@ -186,7 +196,7 @@ def _is_title(rows: Sequence[Row], place: int, later: list[int]) -> bool:
 
 
 def _names_some_columns(row: Row, width: int) -> bool:
-    """As a header does that leaves an index or some notes unnamed."""
+    """Whether the row may be a header that leaves some columns, such as an index, unnamed."""
     return len(row) == width and _filled(row) != [0] and not _numbers(row)
 
 
@@ -210,3 +220,43 @@ def _filled(row: Row) -> list[int]:
 
 def _numbers(row: Row) -> set[int]:
     return {column for column, cell in enumerate(row) if cell and _NUMBER.fullmatch(cell)}
+
+
+class Likeness(NamedTuple):
+    """How many of a row's cells give each kind of sign."""
+
+    # The value, or its pattern of digits, occurs below.
+    like_data: int
+    # A word above a column of figures, or a usual name of a column. The same word twice counts once.
+    like_names: int
+    # A word that its column never holds, though the column's values repeat.
+    strange: int
+
+
+def likeness(row: Row, below: Sequence[Row]) -> Likeness:
+    keys = [name_key(cell or "") for cell in row[:COLUMNS_LOOKED_AT]]
+    numbers = [key for key in keys if key.isdigit()]
+    # pandas numbers the columns that have no names.
+    ignored = _ANYWHERE | set(numbers if numbers == [str(place) for place in range(len(numbers))] else ())
+    like_data, names, strange = 0, set(), 0
+    for column, key in enumerate(keys):
+        cells = [name_key(other[column] or "") for other in below if column < len(other)]
+        cells = [cell for cell in cells if cell not in _ANYWHERE and not cell.startswith('{"importid"')]
+        if key in ignored or not cells:
+            continue
+        is_word = any(map(str.isalpha, key)) and not _FIGURE.fullmatch(key)
+        # The first two cells may be further rows of the header.
+        above_figures = all(map(_FIGURE.fullmatch, cells[2:] if len(cells) > 5 else cells))
+        if key in cells:
+            like_data += 1
+        elif is_word and (above_figures or key in USUAL_NAMES):
+            names.add(key)
+        elif is_word and 2 * len(set(cells)) <= len(cells):
+            strange += 1
+        elif re.search(r"[\d@]", key) and _pattern(key) in map(_pattern, cells):
+            like_data += 1
+    return Likeness(like_data, len(names), strange)
+
+
+def _pattern(text: str) -> str:
+    return re.sub(r"\d", "9", re.sub(r"[^\W\d_]+", "a", text))

@@ -82,7 +82,7 @@ def _parts_under(name: str, document: Row, names: list[str] | None, holders: Seq
         if name == "response":
             inner = _parts({key: held[key] for key in held if key != "predictions"}, None, holders)
             yield from (part._replace(joins=True) for part in inner)
-        elif name == "tensor" and "values" in held:  # Seldon's.
+        elif name == "tensor" and "values" in held:  # Seldon sends a tensor so.
             length, rows = _tensor(name, held.get("shape"), held["values"])
             yield Part(name, length, _named(name, rows, header))
         elif name in ENVELOPES and (parts := list(_parts(held, names, [*holders, *["data"] * ("split" in name)]))):
@@ -92,7 +92,7 @@ def _parts_under(name: str, document: Row, names: list[str] | None, holders: Seq
     elif isinstance(held, LISTS) and len(held):
         first = _first(held)
         if name in ("inputs", "outputs") and isinstance(first, dict) and {"name", "shape", "data"} <= first.keys():
-            for tensor in map(as_row, held):  # Those of the Open Inference Protocol, V2.
+            for tensor in map(as_row, held):  # The Open Inference Protocol (V2) lists tensors.
                 length, rows = _tensor(column := str(tensor.get("name")), tensor.get("shape"), tensor.get("data"))
                 yield Part(column, length, _named(column, rows, None), joins=True)
         elif name in holders and isinstance(first, dict):

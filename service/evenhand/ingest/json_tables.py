@@ -34,7 +34,7 @@ def read_json(text: TextIO, options: ReadOptions, limits: Limits, layout: Layout
             cells = ([_cell(cell, limits) for cell in as_list(row)] for row in rows)
             yield from _in_whole_characters(read_grid(cells, options, limits, layout))
         else:
-            if isinstance(first, list):  # Pages of rows.
+            if isinstance(first, list):  # The file is a list of pages, each a list of rows.
                 rows = chain.from_iterable(map(as_list, rows))
             elif (in_lines or not isinstance(document, OBJECTS)) and is_payload(first):
                 rows = chain.from_iterable(rows_of_payload(line, names) for line in rows)

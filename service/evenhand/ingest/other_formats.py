@@ -7,7 +7,7 @@ from evenhand.errors import ProblemError
 SEND = "Send CSV, TSV, JSON, JSON Lines, Parquet, Arrow or xlsx, plain or gzipped."
 _SAVE = "Open it in a spreadsheet, and save it as CSV or xlsx."
 _NO_TABLE = f"It holds no table that can be read. {SEND}"
-# How each opens, with a binary file's bytes read as Latin-1.
+# The first characters of formats that we do not read. A binary file's bytes are taken as Latin-1.
 _OPENINGS = (
     (r"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd", "packed with bzip2, xz or zstd", "Unpack it, or use gzip."),
     (r"7z\xbc\xaf|Rar!\x1a|.{257}ustar[ \x00]", "a 7z, RAR or tar archive", "Send the file that is in it."),

@@ -8,9 +8,8 @@ from evenhand.cells.nested import holds_nested
 from evenhand.cells.notation import DecimalMark, plain_numbers
 from evenhand.cells.text import FALSE_WORDS, TRUE_WORDS, among, as_text, flags, fold, spell, trim
 from evenhand.cells.words import NO_VALUE
-from evenhand.ingest.dates import Dates
-from evenhand.ingest.decimals import Marks, mark_of_column
-from evenhand.ingest.xlsx_parts import UNCOMPUTED
+from evenhand.ingest.notations import Dates, Marks, mark_of_column
+from evenhand.ingest.workbook import UNCOMPUTED
 from evenhand.schemas.batch import Column, ColumnType, ReadOptions, Unusable
 
 MOST_DISTINCT = 100_000

@@ -16,7 +16,7 @@ class Quotes:
     delimiter: str
     # Spark writes a quote within quotes as \".
     escape: str | None
-    # As in `a, "b, c"`.
+    # A space comes between the delimiter and a quote, as in `a, "b, c"`.
     spaced: bool = False
     # Any run of spaces parts two cells.
     aligned: bool = False

@@ -17,7 +17,7 @@ from evenhand.limits import Limits
 from evenhand.schemas.batch import Layout, ReadOptions, split_record
 
 LONGEST_NAME = 1000
-# A spec reaches the rest by their paths all the same.
+# So many nested values become columns of their own. A spec can still name any other by its path.
 MOST_INNER_COLUMNS = 200
 SAMPLED_ROWS = 1000
 

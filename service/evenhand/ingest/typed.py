@@ -93,7 +93,9 @@ def _plain(cells: pa.Array) -> pa.Array:
         return cells.cast(pa.float32())
     if is_text(kind) or pa.types.is_binary_view(kind):
         return cells.cast(pa.string() if is_text(kind) else pa.binary())
-    if pa.types.is_fixed_size_list(kind) and _is_storable(kind.value_type):  # Embeddings, too many to spell out.
+    if pa.types.is_fixed_size_list(kind) and _is_storable(
+        kind.value_type
+    ):  # An embedding has too many values to become columns.
         return cells.cast(pa.list_(kind.value_type))
     if pa.types.is_timestamp(kind) and not _knows_zone(kind):
         return _plain(cells.cast(pa.timestamp(kind.unit, "UTC")))

@@ -9,11 +9,7 @@ from evenhand.core.catalog import metric_for, title_of
 from evenhand.core.measuring.metric import Metric
 from evenhand.core.wording.phrases import crossed, quoted
 from evenhand.schemas.audit import Audit
-from evenhand.schemas.result import (
-    Check,
-    Measurement,
-    SweepResult,
-)
+from evenhand.schemas.result import Check, Measurement, SweepResult
 from evenhand.schemas.spec import Spec
 
 WORST_FIRST = ("fail", "inconclusive", "pass")
@@ -73,7 +69,7 @@ class Audited:
 
     @cached_property
     def measures(self) -> dict[tuple[str, ...], list[Measure]]:
-        """By attributes, with those of the whole batch last."""
+        """The measures of each set of protected columns. Those of the whole batch come last."""
         found: dict[tuple[object, ...], Measure] = {}
         for measurement in sorted(self.result.measurements, key=lambda taken: bool(taken.context)):
             request = self.requests[key := measurement.metric]

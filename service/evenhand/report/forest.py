@@ -69,7 +69,6 @@ class Forest:
 
 
 def round_ticks(low: float, high: float) -> list[float]:
-    """Round numbers that take in both ends."""
     low, high = max(low, -1e300), min(high, 1e300)
     high = max(high, low + max(0.01, abs(low) * 0.01))
     unit = 10.0 ** math.floor(math.log10((high - low) / MOST_STEPS))

@@ -8,12 +8,7 @@ from evenhand.core.arrays import EQUAL_WITHIN
 from evenhand.core.judging.limits import ends
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.rates import COMPARISONS, Rate, has_rates, is_selection, rate_of
-from evenhand.schemas.result import (
-    Interval,
-    Measurement,
-    Stratum,
-    StratumGroup,
-)
+from evenhand.schemas.result import Interval, Measurement, Stratum, StratumGroup
 
 
 @dataclass(frozen=True)

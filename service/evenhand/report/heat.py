@@ -8,9 +8,7 @@ from evenhand.core.wording.phrases import crossed, name, number, percent
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.meaning import direction
 from evenhand.report.rates import figure_of, out_of
-from evenhand.schemas.result import (
-    Group,
-)
+from evenhand.schemas.result import Group
 
 MOST_ROWS, MOST_COLUMNS = 16, 8
 SHADES = 6

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 
 from evenhand.core.wording.phrases import crossed, name
 from evenhand.report.audited import Audited, Measure, basis, sweep_of
-from evenhand.schemas.result import (
-    Curve,
-    Measurement,
-)
+from evenhand.schemas.result import Curve, Measurement
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart. Each has its own symbol too.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#a8508a", "#8a6d00", "#444444")

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from evenhand.core.specs.presets import FOUR_FIFTHS
 from evenhand.core.wording.phrases import quoted
 from evenhand.report.audited import Audited
-from evenhand.schemas.result import (
-    Group,
-)
+from evenhand.schemas.result import Group
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,9 @@ from evenhand.core.wording.checks import why_undefined
 from evenhand.core.wording.phrases import capital, counted, crossed, listing, lowered, number, percent, quoted, span
 from evenhand.report.audited import Audited, Measure, sweep_of
 from evenhand.report.gaps import Gap, clearest, followed, gaps, group_in, is_level, main_gap, turned, widening
-from evenhand.report.meaning import extremes, gist, reading
-from evenhand.report.particulars import particulars
+from evenhand.report.meaning import extremes, gist, particulars, reading
 from evenhand.report.rates import COMPARISONS, figure_of, has_rates, is_selection
-from evenhand.schemas.result import (
-    Curve,
-    Measurement,
-    SweepResult,
-)
+from evenhand.schemas.result import Curve, Measurement, SweepResult
 
 MOST_CONTEXTS = 4
 # Below this share of people compared, the sentence says how many were.
@@ -65,7 +60,7 @@ def _how_sure(gap: Gap) -> str:
 
 
 def _standing(gap: Gap) -> str:
-    """For a gap above 0, or any gap of one group against everyone."""
+    """Says who is worse off. Between two groups, the gap must be above 0."""
     who = f"{quoted(gap.behind)} {'is' if gap.sure else 'seems'}"
     if not gap.ahead:
         words = ("worse off", "better off") if gap.rate.benefit else ("under-represented", "over-represented")

@@ -9,10 +9,7 @@ from evenhand.report.audited import Audited, Measure
 from evenhand.report.gaps import reference_of
 from evenhand.report.meaning import SAME_FIGURE, shown
 from evenhand.report.rates import Rate, figure_of
-from evenhand.schemas.result import (
-    Check,
-    Measurement,
-)
+from evenhand.schemas.result import Check, Measurement
 
 
 class Origin(NamedTuple):
@@ -24,7 +21,7 @@ class Origin(NamedTuple):
 
 
 def origin_of(audited: Audited, check: Check) -> str:
-    """Nothing where no listed group or pair gives the value."""
+    """A sentence on which groups the check's figure comes from. It is empty where no listed group or pair gives it."""
     if check.value is None:
         return ""
     if check.stratum:

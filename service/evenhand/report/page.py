@@ -16,17 +16,15 @@ from evenhand.core.wording.phrases import listing
 from evenhand.errors import visible
 from evenhand.report import findings, meaning, new_york, panels
 from evenhand.report.audited import WORST_FIRST, Audited, basis
-from evenhand.report.left_out import left_out
+from evenhand.report.findings import left_out
 from evenhand.report.lines import Chart
+from evenhand.report.meaning import particulars
 from evenhand.report.origins import origin_of
-from evenhand.report.particulars import particulars
 from evenhand.report.rates import favourable, in_words
 from evenhand.report.sections import sections
 from evenhand.report.style import POLICY, STYLE
 from evenhand.schemas.audit import Audit
-from evenhand.schemas.result import (
-    Check,
-)
+from evenhand.schemas.result import Check
 from evenhand.schemas.spec import Spec
 
 
@@ -77,6 +75,10 @@ def _rule(check: Check) -> str:
     return f"Rule {int(place[1]) + 1}" if place else f"Rule {words.quoted([check.rule])}"
 
 
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def _as_text(value: object) -> object:
     return visible(value) if type(value) is str else value
 
@@ -90,22 +92,10 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals |= {"policy": POLICY, "style": Markup(STYLE), "gist": meaning.gist, "origin_of": origin_of}
-_TEMPLATES.filters |= {
-    "basis": basis,
-    "code": _code,
-    "image": _image,
-    "forest": panels.of_check,
-    "members": _members,
-    "particulars": particulars,
-    "reading": meaning.reading,
-    "rule": _rule,
-    "verdict": verdict,
-    "why_undefined": why_undefined,
-    "whole": "{:,}".format,
-    "plain": lambda value: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False),
-} | {
-    function.__name__: function
+_TEMPLATES.filters |= {"forest": panels.of_check, "whole": "{:,}".format} | {
+    function.__name__.removeprefix("_"): function
     for function in (
+        *(basis, _code, _image, _members, _plain, _rule, particulars, meaning.reading, verdict, why_undefined),
         *(words.capital, words.counted, words.crossed, words.field_name, words.lowered, words.moment),
         *(words.name, words.number, words.percent, words.span),
     )

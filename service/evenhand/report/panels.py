@@ -9,14 +9,7 @@ from evenhand.report.forest import Block, Forest, Mark
 from evenhand.report.gaps import Gap, group_in, reference_of
 from evenhand.report.meaning import direction
 from evenhand.report.rates import Rate, figure_of, has_rates, in_words, out_of, rate_of
-from evenhand.schemas.result import (
-    Check,
-    Group,
-    Measurement,
-    Pair,
-    Stratum,
-    StratumGroup,
-)
+from evenhand.schemas.result import Check, Group, Measurement, Pair, Stratum, StratumGroup
 
 MOST_GROUPS = 16
 MOST_STRATA = 12

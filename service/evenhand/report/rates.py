@@ -5,9 +5,7 @@ from typing import NamedTuple
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.wording.phrases import crossed, name, quoted
 from evenhand.report.audited import Audited, Measure
-from evenhand.schemas.result import (
-    StratumGroup,
-)
+from evenhand.schemas.result import StratumGroup
 
 # The kinds of value that compare groups with each other, the plainest first.
 COMPARISONS = ("max_pairwise", "min_max_ratio", "max_vs_overall", "mean_stratum", "disparity")

@@ -1,18 +1,24 @@
-"""What the API hands to a child process. Some imports are local, so that only the child pays for them."""
+"""What the API hands to a child process to draw or export. Some imports are local, so that only the child pays."""
 
+import csv
+import io
 import json
+import re
 from collections.abc import Callable
 from functools import partial
 
 from evenhand.core.arrays import Json
 from evenhand.core.catalog import CATALOG
 from evenhand.core.wording.phrases import Subject, capital
-from evenhand.errors import ProblemError
-from evenhand.report.export import render_csv
-from evenhand.schemas.comparison import Comparison
-from evenhand.schemas.figure_choice import FigureChoice
-from evenhand.schemas.headline import FigureName
+from evenhand.errors import ProblemError, visible
+from evenhand.schemas.headline import Comparison, FigureChoice, FigureName
 from evenhand.schemas.monitor import Point
+from evenhand.schemas.tidy import COLUMNS, tidy_rows
+
+_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|\t")
+# Where decimals take a comma, a spreadsheet splits a line at semicolons, whatever the quotes around the cell.
+_AFTER_A_SPLIT = re.compile(r'(?<=[;\t\n])(?=[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])')
+_NUMBER = re.compile(r"-[0-9]*\.?[0-9]+")
 
 
 def report(audit: str, spec: Json) -> str:
@@ -69,12 +75,27 @@ def _title(figure: FigureName) -> str:
 
 
 def _draw_series(title: str, points: list[tuple[str, Json | None]], width: int) -> str:
-    from evenhand.report.plots import draw_series
+    from evenhand.report.drawing import draw_series
 
     return draw_series(title, points, width)
 
 
 def _draw_comparison(title: str, direction: str, models: list[Json], width: int) -> str:
-    from evenhand.report.plots import draw_comparison
+    from evenhand.report.drawing import draw_comparison
 
     return draw_comparison(title, direction, models, width)
+
+
+def render_csv(result: Json) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS)
+    writer.writerows([_inert(row[column]) for column in COLUMNS] for row in tidy_rows(result))
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that opens like a formula, so it gets an apostrophe before it."""
+    if not isinstance(cell, str):
+        return cell
+    return "'" * bool(_FORMULA.match(cell) and not _NUMBER.fullmatch(cell)) + _AFTER_A_SPLIT.sub("'", visible(cell))

@@ -5,8 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from evenhand.schemas.base import Input, Name, Output, Time
-from evenhand.schemas.paging import AnyName, AnyOf, Listing
+from evenhand.schemas.base import AnyName, AnyOf, Input, Listing, Name, Output, Time
 
 Scope = Literal["read", "write", "admin"]
 Action = Literal["create", "read", "list", "change", "cancel", "delete", "revoke", "erase"]

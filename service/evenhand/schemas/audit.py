@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from evenhand.schemas.base import Input, Name, Output, Problem, Time
-from evenhand.schemas.paging import AnyName, AnyOf, Listing, Paging, SpecVersion
+from evenhand.schemas.base import AnyName, AnyOf, Input, Listing, Name, Output, Paging, Problem, SpecVersion, Time
 from evenhand.schemas.result import Result, Verdict
 from evenhand.schemas.spec import Spec
 

@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from evenhand.errors import quote
-from evenhand.schemas.base import Name, Output, Parameters
-from evenhand.schemas.paging import AnyName, AnyOf, Listing
+from evenhand.schemas.base import AnyName, AnyOf, Listing, Name, Output, Parameters
 
 Kind = Literal["predictions", "labels"]
 ColumnType = Literal["boolean", "integer", "number", "time", "text", "empty", "other"]

@@ -6,9 +6,8 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from evenhand.schemas.audit import Status
-from evenhand.schemas.base import Change, Input, Name, Output, Parameters, Time, TimeZone
-from evenhand.schemas.headline import Headline
-from evenhand.schemas.paging import AnyName, AnyOf, Listing
+from evenhand.schemas.base import AnyName, AnyOf, Change, Input, Listing, Name, Output, Parameters, Time, TimeZone
+from evenhand.schemas.headline import FigureChoice, Headline
 from evenhand.schemas.result import Verdict
 
 State = Literal["ok", "alerting", "no_data", "error"]
@@ -102,3 +101,7 @@ class Point(Output):
     verdict: Verdict | None
     people: int | None
     figures: list[Headline]
+
+
+class SeriesChoice(SeriesQuery, FigureChoice):
+    pass

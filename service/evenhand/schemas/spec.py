@@ -1,10 +1,11 @@
 """A spec: a context schema, the metrics to take, and a policy."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from evenhand.schemas.base import ColumnName, Input, Name
+from evenhand.schemas.base import AnyName, AnyOf, ColumnName, Input, Listing, Name, Output, SpecVersion
 from evenhand.schemas.context import ContextSchema, Dimension
 
 # The options of metrics that name columns: one, a list, or a mapping's values.
@@ -141,3 +142,28 @@ class Spec(Input):
         ]
         named += [name for metric in self.metrics or [] for name in metric.columns()]
         return list(dict.fromkeys(named))
+
+
+class SpecIdentity(Output):
+    id: str
+    project: str
+    name: str | None
+    version: int | None = Field(description="Null for a spec with no name, which is stored by its digest.")
+    sha256: str = Field(description="Of the stored form without `name`, by RFC 8785.")
+    created_at: datetime
+
+
+class StoredSpec(SpecIdentity):
+    spec: Spec = Field(description="It can be posted again as it is.")
+
+
+class SpecListing(Listing):
+    name: AnyName | None = None
+    version: AnyOf[SpecVersion] | None = None
+    sha256: AnyName | None = None
+
+
+class Suggestion(Output):
+    spec: dict[str, object] = Field(description="A draft for a person to correct. It never holds a justification.")
+    notes: dict[str, str] = Field(description="By the path of a field: why it was drafted so, or what to fill in.")
+    values: dict[str, list[str]] = Field(description="The values of each column that has few.")

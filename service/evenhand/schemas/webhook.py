@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from evenhand.schemas.base import Change, Input, Output
-from evenhand.schemas.paging import AnyOf, Listing
+from evenhand.schemas.base import AnyOf, Change, Input, Listing, Output
 
 Event = Literal[
     "audit.succeeded", "audit.failed", "monitor.alerting", "monitor.recovered", "monitor.no_data", "monitor.error"

@@ -1,14 +1,18 @@
-"""The API, put together."""
+"""The API and the console, put together."""
 
 from functools import cache, partial
+from pathlib import Path
 
 from anyio import CapacityLimiter
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry
 
 from evenhand import __version__
+from evenhand.report.style import STYLE_SOURCE
 from evenhand.server.features.activity import routes as activity
 from evenhand.server.features.audits import routes as audits
 from evenhand.server.features.batches import routes as batches
@@ -21,11 +25,15 @@ from evenhand.server.openapi import DESCRIPTION, openapi_document
 from evenhand.server.runtime import Runtime
 from evenhand.server.settings import usable_cores
 from evenhand.server.web.auth import Gate
-from evenhand.server.web.console import serve_console
-from evenhand.server.web.observe import Observe
-from evenhand.server.web.problems import handle_problems
+from evenhand.server.web.observe import Observe, handle_problems
 
 FEATURES = (audits, batches, specs, monitors, webhooks, keys, activity, health)
+FOLDER = Path(__file__).parent / "console"
+# A report that is shown from a blob inherits this policy, so it must allow the report's style sheet and images.
+POLICY = (
+    f"default-src 'none'; script-src 'self'; style-src 'self' {STYLE_SOURCE}; img-src 'self' blob: data:; "
+    "connect-src 'self'; frame-src blob:; frame-ancestors 'self'; base-uri 'none'; form-action 'none'"
+)
 
 
 def routed_app() -> FastAPI:
@@ -62,7 +70,7 @@ def create_app(runtime: Runtime, on_loopback: bool) -> FastAPI:
     serve_console(app)
     app.add_middleware(Observe, registry=registry)
     if runtime.settings.cors_origins:
-        # Outermost, so that errors get its headers too.
+        # CORS is added last and so runs first, which gives error responses its headers too.
         app.add_middleware(
             CORSMiddleware,
             allow_origins=runtime.settings.cors_origins,
@@ -71,3 +79,12 @@ def create_app(runtime: Runtime, on_loopback: bool) -> FastAPI:
             expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
         )
     return app
+
+
+def serve_console(app: FastAPI) -> None:
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    def console() -> FileResponse:
+        headers = {"Content-Security-Policy": POLICY, "Referrer-Policy": "no-referrer"}
+        return FileResponse(FOLDER / "index.html", headers=headers)
+
+    app.mount("/console", StaticFiles(directory=FOLDER / "assets"))

@@ -7,7 +7,7 @@ from fastapi.openapi.utils import get_openapi
 
 from evenhand.core.catalog import CATALOG, entry
 from evenhand.schemas.base import Problem
-from evenhand.server.web.problems import PROBLEM_JSON
+from evenhand.server.web.observe import PROBLEM_JSON
 
 Json = dict[str, Any]
 

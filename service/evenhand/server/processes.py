@@ -55,7 +55,7 @@ def warm_up(*modules: str) -> None:
 
 
 def report_progress(share: float) -> None:
-    """At most once in a while, since each message wakes the parent."""
+    """Tells the parent how far the work is. Reports are spaced out, since each one wakes the parent."""
     global _reported
     if _parent and time.monotonic() - _reported > WATCH_SECONDS:
         _reported = time.monotonic()
@@ -114,7 +114,7 @@ def retire_idle() -> None:
     """Called every few seconds, so that no idle child holds memory, or what is left of rows in it, for long."""
     for child in list(_idle):
         if time.monotonic() - child.idle_since > IDLE_SECONDS:
-            with suppress(ValueError):  # It has just been taken.
+            with suppress(ValueError):  # Another thread has just taken it.
                 _idle.remove(child)
                 child.pipe.close()
 

@@ -49,7 +49,7 @@ class Runtime:
 
 
 def open_runtime(settings: Settings, patience: float = 0) -> Runtime:
-    """Migrated. The database may be starting at the same moment."""
+    """Opens and migrates the database, waiting up to `patience` seconds for one that is still starting."""
     runtime, deadline = Runtime(settings), time.monotonic() + patience
     while True:
         try:

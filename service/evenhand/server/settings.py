@@ -17,7 +17,7 @@ def _split(given: object) -> object:
 
 
 def _origin(given: str) -> str:
-    """As a browser sends it."""
+    """Writes an origin as a browser sends it: in lower case, with no default port."""
     origin = given.lower().removesuffix("/")
     if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[^/*?#@]+", origin):
         raise ValueError("write each origin as https://portal.example.com, with no path")

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from evenhand.server.db.outages import outage
-from evenhand.server.features.audits.tasks import AUDIT
-from evenhand.server.features.audits.verifying import VERIFICATION
+from evenhand.server.db.database import outage
+from evenhand.server.features.audits.tasks import AUDIT, VERIFICATION
 from evenhand.server.features.batches.erasing import erase_expired
 from evenhand.server.features.batches.service import drop_due_blobs
 from evenhand.server.features.monitors.running import run_due
@@ -58,7 +57,7 @@ class Worker:
             log.warning("Stopping with jobs unfinished; another worker will run them")
         self._stopped.set()
         self._heart.join(5)
-        with suppress(Exception):  # With the database away, our silence says the same.
+        with suppress(Exception):  # If the database is away, our heartbeat lapses anyway.
             declare_gone(self._runtime.db, [self._executor.id])
 
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from evenhand.auditing.drafting.columns import Seen, look_at, take, words_of
-from evenhand.auditing.drafting.outcomes import Notes, draft_outcomes
+from evenhand.auditing.drafting.outcomes import Notes, Seen, draft_outcomes, look_at, take, words_of
 from evenhand.auditing.sources import StoredBatch
 from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, TOTAL, UNKNOWN
 from evenhand.core.arrays import Json
 from evenhand.errors import quote_some
-from evenhand.schemas.stored_spec import Suggestion
+from evenhand.schemas.spec import Suggestion
 
 MOST_CONTEXTS = 3
 MOST_GROUPS = 250
@@ -21,7 +20,7 @@ ROLES = {"sex": "sex gender", "race_ethnicity": "race ethnicity ethnic"}
 NAMES = {
     "protected": "sex gender race ethnicity ethnic age religion disability disabled nationality marital pregnant "
     "veteran orientation caste citizenship origin group grp ses escs socioeconomic",
-    # As the name of a column of yes and no.
+    # A column of yes and no with one of these names, such as "female", marks a group.
     "one group": "male female man woman black white hispanic latino asian minority foreign immigrant married",
     "no person": "account loan car vehicle property house building company business credit device",
     "quantity": "age ses escs tenure experience seniority priors years",

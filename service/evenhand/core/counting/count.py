@@ -62,7 +62,7 @@ class Summaries:
             return smallest
         table = smallest.add_up(need)
         if 10 * len(table) < len(smallest):
-            self.tables.append(table)  # Narrower needs are served from it in turn.
+            self.tables.append(table)  # Later requests for fewer columns can start from this smaller table.
         return table
 
 

@@ -153,7 +153,7 @@ def _unknown(values: Values, names: pa.Array, merged: Ints, dimension: Protected
 
 
 def _possibly_unknown(column: str, names: pa.Array, tallies: Floats) -> Iterator[Note]:
-    """NA may be Native American, and None a religion."""
+    """These values stay groups, since "NA" may mean Native American and "None" may be an answer about religion."""
     odd = np.flatnonzero(NO_VALUE.match(names) | NO_OUTCOME.match(names) | MAYBE_UNKNOWN.match(names))
     if len(odd):
         yield about_data.possibly_unknown_group([column], {names[at].as_py(): tallies[at] for at in odd})

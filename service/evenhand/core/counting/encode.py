@@ -106,7 +106,7 @@ class EncodedPiece:
         for column in _scale_columns(self.schema):
             self._keep(column, read_scale(self.piece, column, self.schema))
         coded = [*encoder.dimensions, *encoder.outcomes] if self.piece.size >= ROWS_FOR_THREADS else []
-        # The context carries numpy's error state.
+        # Each thread runs in a copy of our context, which holds numpy's settings for ignoring NaN warnings.
         begun = {field: threads.submit(copy_context().run, self._read, field) for field in coded}
         self.fields = {
             field: begun[field].result() if field in begun else self._read(field) for field in encoder.fields

@@ -15,8 +15,6 @@ from evenhand.schemas.context import ContextSchema, Dimension
 
 @dataclass(frozen=True)
 class Category:
-    """A protected column or a context."""
-
     definition: str
     dimension: Dimension = field(compare=False)
 
@@ -50,8 +48,6 @@ Fields = tuple[Field, ...]
 
 
 class Frame(Protocol):
-    """A piece of rows, as a derived field sees it."""
-
     schema: ContextSchema
     median_score: float
     tally: Floats
@@ -78,7 +74,6 @@ def label_field(schema: ContextSchema) -> Field:
 
 
 def swept_fields(schema: ContextSchema, size: int, with_label: bool) -> tuple[Field, ...]:
-    """The score and the label as a sweep reads them."""
     assert schema.score
     score = Derived(sweep_level, (schema.score.column, size))
     if not (with_label and schema.label):

@@ -43,7 +43,7 @@ def read_ids(piece: Piece, schema: ContextSchema) -> pa.Array:
         numbers = pc.replace_substring(pc.if_else(powers, ids, None), ",", ".").cast(pa.float64())
         ids = pc.coalesce(as_text(numbers), ids)
     if pc.any(pc.or_(pc.ends_with(ids, ".0"), pc.ends_with(ids, ",0"))).as_py():
-        # pandas writes whole numbers so once their column has a gap.
+        # pandas writes the id 7 as 7.0 once its column has an empty cell.
         ids = pc.replace_substring_regex(ids, r"^(-?(?:0|[1-9]\d*))[.,]0$", r"\1")
     if schema.missing:
         # A number that stands for no value elsewhere, such as 999, is as good an id as any.

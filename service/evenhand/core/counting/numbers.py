@@ -5,17 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenhand.cells.notation import UNIT, without_units
-from evenhand.cells.text import (
-    PLAIN_NUMBER,
-    among,
-    as_text,
-    flags,
-    fold,
-    is_text,
-    spell,
-    spell_listed,
-    trim,
-)
+from evenhand.cells.text import PLAIN_NUMBER, among, as_text, flags, fold, is_text, spell, spell_listed, trim
 from evenhand.cells.words import NO_VALUE, UNKNOWN
 from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.counting.pieces import Piece
@@ -75,7 +65,7 @@ def read_numbers(piece: Piece, column: str, schema: ContextSchema) -> Floats:
     if wrong.any():
         advice = "which is not a number. Correct it, or list it under `missing` if it stands for no value."
         raise piece.fault("not_a_number", column, wrong, advice)
-    # A column with units has a mark, unless most of it is words.
+    # Ingest records a decimal mark for a column with units, unless most of its cells are words.
     if piece.notations[column].decimal or (missing and is_text(cells.type)):
         _check_units(piece, column, schema, numbers)
     return numbers
@@ -108,7 +98,6 @@ def _cuts(column: str, schema: ContextSchema) -> list[float]:
 
 
 def read_scale(piece: Piece, column: str, schema: ContextSchema) -> Floats:
-    """A score, or a label on the score's scale."""
     assert schema.score
     numbers = read_numbers(piece, column, schema)
     low, high = np.array(schema.score.range).astype(numbers.dtype)

@@ -1,6 +1,8 @@
 """Which rows count: those in the window and not excluded, each batch and id once."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -16,15 +18,18 @@ from evenhand.cells.words import NO_VALUE
 from evenhand.core.arrays import Flags, Ints
 from evenhand.core.counting.exclusion import Exclusions, find_excluded
 from evenhand.core.counting.ids import read_ids, with_exact_ids
+from evenhand.core.counting.numbers import read_counts
 from evenhand.core.counting.pieces import Piece, Reader, Source, match_columns, read_pieces, require_columns
-from evenhand.core.counting.repeats import without_repeats
 from evenhand.core.counting.vocabulary import known_spellings
 from evenhand.core.tables import number_combinations
 from evenhand.core.wording import about_data
-from evenhand.core.wording.notes import Note
+from evenhand.core.wording.notes import ENOUGH_PEOPLE, Note
 from evenhand.errors import ProblemError
 from evenhand.schemas.context import ContextSchema
 from evenhand.schemas.spec import Spec
+
+# At most one audit in about 2^10 takes two batches for one because they are equal by chance.
+SURE_BITS = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Selection:
 
 
 def check_columns(spec: Spec, sources: Sequence[Source], windowed: bool) -> None:
-    """What can be seen without reading a row."""
+    """Refuses a spec whose columns the sources lack, without reading a row."""
     schema, label = spec.context_schema, spec.context_schema.label
     late = [source for source in sources if source.holds_labels]
     if late and not windowed:
@@ -70,7 +75,7 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
     check_columns(spec, sources, window is not None)
     schema = spec.context_schema
     sent = [source for source in sources if not source.holds_labels]
-    # Where rows have ids, these tell what is repeated.
+    # Where rows have ids, repeats are found row by row below, and not batch by batch.
     predictions = sent if schema.id else without_repeats(sent, schema, spec.columns())
     read = partial(read_pieces, predictions)
     rows = sum(source.rows for source in predictions)
@@ -134,7 +139,7 @@ def _read_selected(read: Reader, keep: Flags, columns: Sequence[str]) -> Iterato
 
 
 def _last_of_each(id_of_row: Ints, keep: Flags) -> Flags:
-    """A row with no id, −1, repeats nothing."""
+    """Keeps the last row of each id. A row with no id, marked −1, is always kept."""
     rows, last = np.arange(len(keep)), np.full(len(keep) + 1, -1)
     np.maximum.at(last, id_of_row, rows)
     return np.asarray(keep & ((id_of_row < 0) | (last[id_of_row] == rows)))
@@ -160,3 +165,27 @@ def _read_times(piece: Piece, column: str, schema: ContextSchema, lenient: bool 
 
 def _microseconds(time: datetime | None, otherwise: int) -> int:
     return otherwise if time is None else (time - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
+
+
+def without_repeats(sources: Sequence[Source], schema: ContextSchema, columns: Sequence[str]) -> list[Source]:
+    """A batch that was sent twice would count its people twice, so only the last copy is kept."""
+    times = Counter(source.digest for source in sources)
+    last = {source.digest: source for source in sources}
+    needed = SURE_BITS + 2 * math.log2(max(len(sources), 1))
+    repeated = {
+        digest for digest in last if digest and times[digest] > 1 and _bits(last[digest], schema, columns) >= needed
+    }
+    return [source for source in sources if source.digest not in repeated or source is last[source.digest]]
+
+
+def _bits(source: Source, schema: ContextSchema, columns: Sequence[str]) -> float:
+    """−log2 of the chance that as many other people give the same rows, judged by the column that varies most."""
+    piece = next(read_pieces([source], columns))
+    counts = read_counts(piece, schema)
+    if (piece.size if counts is None else counts.sum()) < ENOUGH_PEOPLE:
+        return 0
+    if counts is not None:
+        # Two Poisson counts with mean n are equal with a chance of about 1/√(4πn). The total may be fixed.
+        return float(np.log2(1 + 4 * np.pi * np.sort(counts)[:-1]).sum() / 2)
+    tallies = (pc.value_counts(as_text(cells)).field("counts").to_numpy() for cells in piece.cells.values())
+    return piece.size * max(-math.log2(((tally / piece.size) ** 2).sum()) for tally in tallies)

@@ -7,17 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenhand.cells.text import (
-    FALSE_WORDS,
-    PLAIN_NUMBER,
-    TRUE_WORDS,
-    among,
-    as_text,
-    flags,
-    fold,
-    spell,
-    spell_listed,
-)
+from evenhand.cells.text import FALSE_WORDS, PLAIN_NUMBER, TRUE_WORDS, among, as_text, flags, fold, spell, spell_listed
 from evenhand.cells.words import NO_VALUE
 from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.tables import total_by
@@ -55,7 +45,6 @@ class Vocabulary:
         return np.asarray(codes.take(places))
 
     def _look_up(self, texts: pa.Array) -> Ints:
-        """Texts that are new get the next codes."""
         found = pc.index_in(texts, pa.concat_arrays([NO_TEXT, self.texts]))
         if not found.null_count:
             return np.asarray(found.to_numpy())

@@ -10,8 +10,7 @@ from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Fields, decision_field
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.decisions import decided
-from evenhand.core.measuring.describe import coverage, with_interval
-from evenhand.core.measuring.figures import Figures
+from evenhand.core.measuring.describe import Figures, coverage, with_interval
 from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.metrics.disparity import METRICS, compare
 from evenhand.core.statistics.association import context_association

@@ -1,7 +1,7 @@
-"""Doubts about the model's answers as a whole: who has none, whether they differ at all, and which way they point."""
+"""Doubts about the model's answers as a whole: who has none, which way they point, and which versions gave them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from evenhand.core.arrays import Floats
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Field, Fields, decision_field, known, label_field
 from evenhand.core.counting.outcomes import MISSING, NEGATIVE, POSITIVE
+from evenhand.core.counting.pieces import Source
 from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.labels import accuracy_need
 from evenhand.core.statistics.intervals import Estimate, difference
@@ -17,8 +18,11 @@ from evenhand.core.tables import people, total_by
 from evenhand.core.wording import about_data
 from evenhand.core.wording.notes import ENOUGH_PEOPLE, Note
 from evenhand.core.wording.phrases import Share
+from evenhand.errors import ProblemError
 from evenhand.schemas.catalog import InputName
 from evenhand.schemas.context import ContextSchema
+from evenhand.schemas.result import Check
+from evenhand.schemas.spec import Spec
 
 UNEVENLY_MISSING = 0.05
 # A correlation this far below zero, which chance gives once in 10,000 times, is no model's doing.
@@ -46,7 +50,7 @@ def doubts(breakdowns: list[Breakdown]) -> Iterator[Note]:
 
 
 def shares(part: Floats, whole: Floats) -> Estimate:
-    """Of people, whatever their weights."""
+    """Each `part` over its `whole`, counting people and ignoring sampling weights."""
     return Sample(part[None, :, None], whole[None, :, None]).estimate()
 
 
@@ -115,3 +119,23 @@ def opposed(schema: ContextSchema, counts: Summaries) -> Iterator[Note]:
             yield about_data.decision_opposes_label(decision.column, "decision", label.column, agreement)
         else:
             yield about_data.decision_opposes_label(label.column, "label", decision.column, agreement)
+
+
+def about_versions(
+    spec: Spec, sources: Sequence[Source], checks_alone: Callable[[Sequence[Source], Spec], list[Check]]
+) -> list[Note]:
+    """One version of a model that is fair, such as a shadow, can hide another that is not."""
+    versions = list(dict.fromkeys(source.model_version for source in sources if not source.holds_labels))
+    if len(versions) < 2:
+        return []
+    # Each further version is one more chance for a fair one to fail.
+    strict = spec.model_copy(update={"confidence": 1 - spec.alpha / (len(versions) - 1)})
+    for version in versions if spec.policy else []:
+        own = [source for source in sources if source.holds_labels or source.model_version == version]
+        try:
+            failed = [check for check in checks_alone(own, strict) if check.outcome == "fail"]
+        except ProblemError as refusal:
+            return [about_data.mixed_versions(len(versions), version, refusal.code)]
+        if failed:
+            return [about_data.mixed_versions(len(versions), version, None, failed[0].reason)]
+    return [about_data.several_versions(len(versions))]

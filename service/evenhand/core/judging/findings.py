@@ -7,9 +7,9 @@ import numpy as np
 from evenhand.core.catalog import metric_for, title_of
 from evenhand.core.judging.hidden import from_measurements
 from evenhand.core.judging.limits import flaw_of
+from evenhand.core.measurements import lacking_reference
 from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.labels import base_rates_differ, label_shares
-from evenhand.core.measuring.references import lacking_reference
 from evenhand.core.specs.plan import context_sets, crossings
 from evenhand.core.statistics.association import context_association
 from evenhand.core.wording import about_data, about_results

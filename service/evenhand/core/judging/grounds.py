@@ -25,7 +25,7 @@ class Grounds:
 
 
 def doubts_on(rule: Rule, measurement: Measured, spec: Spec, grounds: Grounds) -> Iterator[Note]:
-    """The most basic comes first, since a check gives one reason."""
+    """The doubts that bear on a rule. A check reports only the first, so the most basic comes first."""
     if flaw := flaw_of(rule, spec):
         yield words.limit_ineffective(rule, flaw)
     inputs = _inputs(rule, spec)

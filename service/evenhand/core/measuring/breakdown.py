@@ -26,7 +26,7 @@ def dimension_fields(attributes: Sequence[Dimension], context: Sequence[Dimensio
 
 
 def group_need(spec: Spec, attributes: Sequence[Protected]) -> Fields:
-    """What tells which groups are large enough to compare."""
+    """The fields from which `small_groups` decides which groups are large enough to compare."""
     schema = spec.context_schema
     decision = [decision_field(schema)] if spec.small_groups.min_share and schema.has_decision else []
     return (*dimension_fields(attributes, ()), *decision)
@@ -96,7 +96,7 @@ class Breakdown:
         return int(np.argmax(matches)) if matches.any() else None
 
     def grid(self, *fields: Hashable) -> Grid:
-        """Over the people who have all of these fields."""
+        """The cells, stratum by group, of the people who have a value in all of these fields."""
         need = (*self._context, *self._attributes, *fields)
         return self.shared(fields, lambda: self._grid(self.counts.table(need), fields))
 

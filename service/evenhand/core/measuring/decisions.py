@@ -13,8 +13,7 @@ from evenhand.core.counting.numbers import sweep_thresholds
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Summary, Tally
 from evenhand.core.measuring import sweep
-from evenhand.core.measuring.describe import Measured, blank
-from evenhand.core.measuring.figures import Figures
+from evenhand.core.measuring.describe import Figures, Measured, blank
 from evenhand.core.measuring.metric import Metric, ToMeasure, ValueKind
 from evenhand.core.measuring.quantities import Rate
 from evenhand.core.measuring.rates import compare_rate
@@ -56,7 +55,6 @@ def rate_metric(
     """A metric that compares a rate, and so gets every form, intervals, contexts, sweeps and the report's sentences."""
     inputs = entry.pop("inputs", ("decision", "label"))
     return Metric(
-        family="group",
         inputs=inputs,
         needs=partial(needs, inputs),
         measure=partial(measure, compare or partial(compare_rate, rate, value_is)),

@@ -1,16 +1,18 @@
-"""Writes a metric's figures out as a measurement."""
+"""What a metric computes from a grid, and how that is written out as a measurement."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from evenhand.core.arrays import Flags, Floats, Ints, Json, figure, lowest, series, zero_where_undefined
-from evenhand.core.measuring.figures import Details, Figures
+from evenhand.core.statistics.association import homogeneity
 from evenhand.core.statistics.grid import Grid, Groups
-from evenhand.core.statistics.homogeneity import homogeneity
 from evenhand.core.statistics.intervals import Estimate, p_value
+from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import people, weight
 from evenhand.schemas.result import Interval, Measurement
 
@@ -20,9 +22,39 @@ MOST_GROUPS_WITH_ALL_PAIRS = 30
 Columns = dict[str, list[Any]]
 
 
-class Figure(NamedTuple):
-    """One number that a rule can judge."""
+@dataclass(frozen=True)
+class Details:
+    """The part that a sweep does not draw. `counts` holds tallies by cell."""
 
+    counts: Mapping[str, Floats]
+    cells: Estimate
+    strata: Estimate
+    forms: Mapping[str, Estimate] = field(default_factory=dict)
+    ratios: Estimate | None = None
+    cell_fields: Mapping[str, Estimate | Floats] = field(default_factory=dict)
+    group_fields: Mapping[str, Estimate | Floats] = field(default_factory=dict)
+    pair_fields: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    # Rates whose gaps are tested for being the same in every stratum.
+    rates: tuple[Sample, ...] = ()
+    why_no_group_value: str = "no_people"
+    why_no_value: str = "no_comparison"
+
+
+@dataclass(frozen=True)
+class Figures:
+    """`differences` follows `grid.groups.pairs`. `comparable` marks the cells that are compared with another."""
+
+    value: Estimate
+    groups: Estimate
+    differences: Estimate | None
+    comparable: Flags
+    details: Callable[[], Details]
+    # The value that means no gap, where there is one to test against.
+    no_gap: float | None = 0.0
+    curves: Mapping[str, Estimate] = field(default_factory=dict)
+
+
+class Figure(NamedTuple):
     value: float | None
     interval: Interval | None
     people: float
@@ -36,7 +68,7 @@ class Measured(Measurement):
 
 
 def blank(people_count: float, why: str | None, coverage: float = 0.0, **members: Any) -> Measured:
-    """The engine fills in which metric and columns it is of."""
+    """A measurement with no figures but the `members` given. The engine fills in its metric and columns."""
     nulls = dict.fromkeys(("value", "interval", "p_value", "sweep"))
     empty: Json = {part: [] for part in ("attributes", "context", "groups", "pairs", "strata")}
     own = {"metric": "", "n": int(people_count), "coverage": coverage, "undefined": why, "strata_total": 0}
@@ -69,7 +101,7 @@ def describe(
 
 
 def coverage(comparable: Flags, grid: Grid) -> tuple[Floats, Floats]:
-    """The measurement's and each group's, at every threshold."""
+    """The share of people in strata where groups can be compared: overall and in each group, at every threshold."""
     mass = grid.mass[:, None]
     strata = grid.by_stratum(mass)
     overall = (strata * (grid.by_stratum(comparable) > 0)).sum(axis=0) / strata.sum(axis=0)
@@ -107,17 +139,12 @@ def with_intervals(estimate: Estimate, alpha: float, rows: Any = slice(None)) ->
     low, high = estimate.bounds(alpha)
     value = estimate.value[rows, 0]
     # Rounding must never put a value outside its own interval.
-    values, lows, highs = (
-        series(value),
-        series(np.minimum(low[rows, 0], value)),
-        series(np.maximum(high[rows, 0], value)),
-    )
+    values, lows, highs = map(series, (value, np.minimum(low[rows, 0], value), np.maximum(high[rows, 0], value)))
     ends = zip(values, lows, highs, strict=True)
     return values, [None if value is None or low is None else [low, high] for value, low, high in ends]
 
 
 def with_interval(estimate: Estimate, alpha: float) -> tuple[float | None, Interval | None]:
-    """For an estimate of one figure."""
     (value,), (interval,) = with_intervals(estimate.map(lambda values: values.reshape(1, 1)), alpha)
     return value, interval
 

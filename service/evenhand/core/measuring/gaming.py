@@ -36,7 +36,7 @@ def _too_small(frame: Frame, column: str, amounts: tuple[float, ...]) -> Ints:
     """1 + how many of the amounts would not get a row past the threshold. Its group is not yet known here."""
     assert frame.schema.score
     scores, (low, high), threshold = frame.numbers(column), frame.schema.score.range, frame.schema.score.threshold
-    slack = EQUAL_WITHIN * (high - low)  # 0.7 + 0.1 reaches 0.8.
+    slack = EQUAL_WITHIN * (high - low)  # In floats, 0.7 + 0.1 falls just short of 0.8.
     cut = threshold - slack if isinstance(threshold, float) else frame.median_score + slack
     needed = (cut - np.array(amounts[::-1])).astype(scores.dtype if isinstance(threshold, float) else float)
     return np.where(np.isnan(scores), 0, 1 + len(amounts) - np.searchsorted(needed, scores, side="right"))

@@ -7,8 +7,7 @@ from typing import Any, Literal, Self
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Summary
 from evenhand.core.measuring.breakdown import Breakdown
-from evenhand.core.measuring.describe import Measured, describe, strata_coverage
-from evenhand.core.measuring.figures import Figures
+from evenhand.core.measuring.describe import Figures, Measured, describe, strata_coverage
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.strata import OwnFigures, in_each_stratum
 from evenhand.core.statistics.comparison import STRATUM_FORMS
@@ -44,15 +43,13 @@ def require_binary_label(spec: Spec, asker: str) -> None:
 
 @dataclass(frozen=True)
 class ToMeasure:
-    """One measurement to take."""
-
     name: str
     metric: "Metric"
     options: Any
     breakdown: Breakdown
     positive: int = POSITIVE
     progress: Callable[[float], None] = lambda _: None
-    # Those that judge this measurement.
+    # The rules that will judge this measurement.
     rules: Sequence[Rule] = ()
 
     @property
@@ -93,7 +90,7 @@ class Metric:
     reading: str
     misleads: str
     source: str
-    family: Family
+    family: Family = "group"
     criterion: Criterion = "none"
     direction: Direction = "lower"
     # Whether its gaps, shares or losses are all on a scale from 0 to 1.
@@ -109,7 +106,7 @@ class Metric:
     # For "context", "count" or "weight": why it has no meaning here.
     refuses: Mapping[str, str] = field(default_factory=dict)
 
-    # Each is made for every group and stratum.
+    # The summaries that it reads. The engine makes each one for every group and stratum.
     needs: Callable[[Spec, Any], Sequence[Summary]]
     measure: Callable[[ToMeasure], Measured]
     scopes: tuple[Scope, ...] = ("attribute",)
@@ -119,7 +116,7 @@ class Metric:
     forms: tuple[str, ...] = ()
     # For a form that says nothing without an option: that option.
     forms_need: Mapping[str, str] = field(default_factory=dict)
-    with_interval: tuple[str, ...] = ()
+    with_interval: tuple[str, ...] = ("value",)
     sweeps: bool = False
     follows_benefit: bool = False
     # With several classes: whether each is taken as the positive one in turn.

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats
-from evenhand.core.measuring.figures import Details, Figures
+from evenhand.core.measuring.describe import Details, Figures
 from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.measuring.quantities import EVERYONE, FALSE_POSITIVE, SELECTION, TRUE_POSITIVE, Rate
 from evenhand.core.statistics import intervals

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats, Ints, zero_where_undefined
-from evenhand.core.measuring.figures import Details, Figures
+from evenhand.core.measuring.describe import Details, Figures
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, without_interval
@@ -82,7 +82,6 @@ def where_groups_meet(strata: Estimate, grid: Grid) -> Estimate:
 
 
 def tally_of(grid: Grid, rows: Flags) -> Floats:
-    """Those of the table's rows, as a tally by cell."""
     return tally_by(grid.cell_of_row, grid.table.tally * rows, grid.size)[..., None]
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats, Json, highest, series, zero_where_undefined
 from evenhand.core.measuring.describe import (
     MOST_GROUPS_WITH_ALL_PAIRS,
+    Figures,
     coverage,
     group_sizes,
     listed_pairs,
     records,
     strata_coverage,
 )
-from evenhand.core.measuring.figures import Figures
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import Estimate

@@ -135,6 +135,7 @@ METRICS = [
         refuses={"weight": "It matches single people and shuffles them, which has no meaning for weighted ones."},
         needs=lambda spec, options: [Rows((*_attributions(options), *distance_features(spec.context_schema)))],
         measure=measure,
+        with_interval=(),
         per_class=False,
     )
 ]

@@ -106,7 +106,6 @@ METRICS = [
         "`reliability` curve.",
         misleads="Chance pushes it up in small groups, and a score that is the same for everyone can be calibrated.",
         source="Bian, on sufficiency",
-        family="group",
         criterion="sufficiency",
         inputs=("score", "label"),
         options=Options,
@@ -114,6 +113,5 @@ METRICS = [
         quantities=(ERROR,),
         value_is="worst_group",
         measure=measure,
-        with_interval=("value",),
     )
 ]

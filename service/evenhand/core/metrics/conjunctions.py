@@ -141,7 +141,6 @@ METRICS = [
         reading="The share of everyone who get an error too many, or too few, for being in G. `subgroup` names G.",
         misleads="It weighs a gap by the subgroup's size, so a small subgroup can be treated very badly unseen.",
         source="Bian, Table 1",
-        family="group",
         criterion="separation",
         elsewhere={"AIF360": "rich_subgroup"},
         inputs=("decision", "label"),
@@ -154,7 +153,6 @@ METRICS = [
         value_is="other_gap",
         measure=measure_gamma,
         scopes=("all",),
-        with_interval=("value",),
     ),
     Metric(
         id="multiaccuracy",
@@ -163,12 +161,10 @@ METRICS = [
         reading="0 means that scores are right on average in every subgroup. `subgroup` names G.",
         misleads="Scores that are too high and too low cancel within G, and a small subgroup counts for little.",
         source="Bian, Table 1",
-        family="group",
         inputs=("score", "label"),
         validate=_few_columns,
         needs=lambda spec, _: [residual_need(spec.context_schema)],
         measure=measure_multiaccuracy,
         scopes=("all",),
-        with_interval=("value",),
     ),
 ]

@@ -86,7 +86,6 @@ METRICS = [
         "matches the four-fifths rule. Positive `amplification` means that the model widens the gap in the labels.",
         misleads="The smallest groups decide it, and there it rests on the smoothing more than on the data.",
         source="Bian, Table 1",
-        family="group",
         criterion="independence",
         bounded=False,
         elsewhere={"AIF360": "smoothed_empirical_differential_fairness; differential_fairness_bias_amplification"},
@@ -97,6 +96,5 @@ METRICS = [
         value_is="other_gap",
         measure=measure,
         forms=("amplification",),
-        with_interval=("value",),
     )
 ]

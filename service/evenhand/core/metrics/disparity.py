@@ -7,7 +7,7 @@ import numpy as np
 
 from evenhand.core.arrays import Flags, Floats
 from evenhand.core.measuring import decisions
-from evenhand.core.measuring.figures import Details, Figures
+from evenhand.core.measuring.describe import Details, Figures
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import SELECTION
 from evenhand.core.measuring.stratified import largest_in_runs
@@ -96,7 +96,6 @@ METRICS = [
         misleads="It shrinks with the group: a group of 2% that is rejected outright has a DD near 0.04, so read the "
         "selection rates beside it. AIF360's function of the same name takes no context and is another quantity.",
         source="Calegari, §3.1–3.2",
-        family="group",
         criterion="independence",
         elsewhere={"SageMaker Clarify": "CDDPL, with `undefined_strata: zero_fill`"},
         inputs=("decision",),
@@ -104,7 +103,6 @@ METRICS = [
         quantities=(replace(SELECTION, field="selection_rate"),),
         value_is="disparity",
         measure=partial(decisions.measure, compare),
-        with_interval=("value",),
         sweeps=True,
         follows_benefit=True,
     )

@@ -68,6 +68,7 @@ def _entry(**entry: Any) -> Metric:
         inputs=("decision", "label"),
         needs=lambda spec, _: [Tally(outcome_fields(spec.context_schema, ("decision", "label")))],
         measure=measure,
+        with_interval=(),
         quantities=(MEAN_BENEFIT,),
         scopes=("batch", "attribute"),
         follows_benefit=True,

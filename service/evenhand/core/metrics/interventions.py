@@ -92,7 +92,6 @@ METRICS = [
         needs=lambda spec, options: [Tally(_risk_need(spec, options))],
         measure=lambda asked: _share_changed(asked, _risk_need(asked.spec, asked.options)),
         scopes=("batch",),
-        with_interval=("value",),
         per_class=False,
     ),
     Metric(
@@ -109,7 +108,6 @@ METRICS = [
         needs=lambda _, options: [Tally(_columns_need(options))],
         measure=lambda asked: _share_changed(asked, _columns_need(asked.options)),
         scopes=("batch",),
-        with_interval=("value",),
         per_class=False,
     ),
     Metric(
@@ -126,6 +124,5 @@ METRICS = [
         needs=lambda _, options: [Tally(_columns_need(options))],
         measure=measure_proxy,
         scopes=("batch",),
-        with_interval=("value",),
     ),
 ]

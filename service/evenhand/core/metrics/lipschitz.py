@@ -128,6 +128,7 @@ METRICS = [
         validate=require_distances,
         needs=lambda spec, _: [Rows(_need(spec))],
         measure=measure,
+        with_interval=(),
         scopes=("batch",),
         forms=("max_ratio", "close_violations"),
         forms_need={"close_violations": "radius"},

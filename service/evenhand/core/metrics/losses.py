@@ -15,14 +15,7 @@ from evenhand.core.measuring.gaming import budget_need, gamed_decisions, validat
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.scores import residual_need, scale, score_column
-from evenhand.core.measuring.stratified import (
-    across_strata,
-    counts_of,
-    mean_of,
-    plain,
-    share_of,
-    worst_group,
-)
+from evenhand.core.measuring.stratified import across_strata, counts_of, mean_of, plain, share_of, worst_group
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import mean
 from evenhand.core.statistics.pooling import Mean, Sample, pool
@@ -144,7 +137,6 @@ METRICS = [
         reading="A rule's `max` is the bound that every group must be within.",
         misleads=LOWERED_FOR_ALL,
         source="Bian, Table 1",
-        family="group",
         elsewhere={"Fairlearn": "BoundedGroupLoss; zero_one_loss_group_max, mean_squared_error_group_max"},
         inputs=("decision", "label"),
         varies=lambda options: {} if options.loss == "zero_one" else _of_scores(options.loss),
@@ -153,7 +145,6 @@ METRICS = [
         quantities=(ERROR_RATE,),
         value_is="worst_group",
         measure=measure_loss,
-        with_interval=("value",),
         per_class=False,
     ),
     Metric(
@@ -163,7 +154,6 @@ METRICS = [
         reading="An `excess` of 0 means that no rival serves its own worst-off group better. `by_column` has theirs.",
         misleads="It is the best only among the rivals that you give. Rows that lack a rival's decision are left out.",
         source="Bian, Table 1",
-        family="group",
         inputs=("decision", "label"),
         options=MinimaxOptions,
         needs=lambda spec, options: [Tally(_minimax_need(spec, options))],
@@ -172,7 +162,6 @@ METRICS = [
         measure=measure_minimax,
         forms=("excess",),
         forms_need={"excess": "rivals"},
-        with_interval=("value",),
         per_class=False,
     ),
     Metric(
@@ -183,7 +172,6 @@ METRICS = [
         reading="Set it beside `minimax_fairness` to see what gaming costs the worst-off group.",
         misleads="The budgets are your assumption, and it supposes that gaming leaves the true outcome as it was.",
         source="Bian, Table 1",
-        family="group",
         inputs=("score", "label"),
         varies=lambda options: {} if options.budgets else {"inputs": ("label",)},
         options=StrategicOptions,
@@ -192,7 +180,6 @@ METRICS = [
         quantities=(replace(ERROR_RATE, title="Error rate after gaming"),),
         value_is="worst_group",
         measure=measure_strategic,
-        with_interval=("value",),
         per_class=False,
     ),
 ]

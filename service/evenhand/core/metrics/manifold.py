@@ -146,6 +146,7 @@ METRICS = [
         validate=require_distances,
         needs=lambda spec, _: [Rows((*_need(spec), *map(category, spec.context_schema.protected)))],
         measure=measure,
+        with_interval=(),
         scopes=("column", "all"),
         forms=("maximal", "average", "previous"),
         per_class=False,

@@ -80,7 +80,6 @@ def _entry(accepted: Callable[[Answer, dict[str, Effect]], list[str]], **entry: 
         needs=lambda _spec, _options: [],
         measure=partial(_measure, accepted),
         scopes=("batch",),
-        with_interval=("value",),
         per_class=False,
         **entry,
     )

@@ -67,7 +67,6 @@ METRICS = [
         ],
         measure=measure,
         scopes=("batch",),
-        with_interval=("value",),
         per_class=False,
     )
 ]

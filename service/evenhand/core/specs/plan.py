@@ -35,7 +35,7 @@ def context_sets(schema: ContextSchema) -> list[list[Context]]:
 
 
 def crossings(attributes: list[Protected], contexts: list[list[Context]]) -> Iterator[list[Context]]:
-    """A column is never conditioned on itself."""
+    """The contexts to measure these attributes within: all but those that hold one of their own columns."""
     own = {attribute.column for attribute in attributes}
     return (context for context in contexts if own.isdisjoint(part.column for part in context))
 

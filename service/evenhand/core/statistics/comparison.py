@@ -11,7 +11,7 @@ from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, absolute
 from evenhand.core.statistics.pooling import PairedRatio, Pool, Sample, pool
 from evenhand.core.tables import people
 
-# Chance pushes these up in small strata.
+# These forms take each stratum's absolute gap, so chance pushes them up where strata are small.
 STRATUM_FORMS = ("mean_stratum", "worst_stratum")
 FORMS = (
     "max_pairwise",

@@ -130,7 +130,7 @@ def smallest(figures: Estimate) -> Estimate:
 
 
 def mean(figures: Estimate, weights: Floats | float = 1.0) -> Estimate:
-    """Over the first axis, with intervals that hold all at once."""
+    """The weighted mean over the first axis. Its bounds average intervals that all hold at once (Bonferroni)."""
     defined = ~np.isnan(figures.value)
     shares, many = np.where(defined, weights, 0.0), _how_many(figures)
 

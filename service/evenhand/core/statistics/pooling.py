@@ -9,8 +9,7 @@ import numpy as np
 
 from evenhand.core.arrays import Flags, Floats
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, z_of
-from evenhand.core.statistics.proportions import proportion_bounds
-from evenhand.core.statistics.weighting import ThinCells, hits_heavier_by
+from evenhand.core.statistics.proportions import ThinCells, hits_heavier_by, proportion_bounds
 from evenhand.core.tables import people, squares, weight
 
 # A smaller cell's own variance is unreliable, so its rate is drawn toward the pooled one, by this many people.
@@ -40,7 +39,7 @@ class Sample:
 
     @cached_property
     def value(self) -> Floats:
-        """0 where it is not defined, so that it can be summed."""
+        """Each cell's rate. An undefined one is 0 here, so that it can be summed."""
         return np.where(self.defined, np.maximum(weight(self.hits) / self.base, 0), 0)
 
     @cached_property
@@ -78,7 +77,6 @@ class Sample:
         return proportion_bounds(rate, np.maximum(rate * (1 - rate) / variance, 1 / inverse_size), alpha)
 
     def estimate(self) -> Estimate:
-        """Each cell on its own."""
         rate = np.where(self.defined, np.minimum(self.value, 1), np.nan)
         return Estimate(rate, lambda alpha: proportion_bounds(rate, self.size, alpha))
 
@@ -90,7 +88,7 @@ class PairedRatio(Sample):
     both: Floats
 
     def _squares(self) -> Floats:
-        """The variance below already follows each person's weight."""
+        """Kish's Σw² is enough here, since `variance_terms` already allows for each person's weight."""
         return squares(self.total)
 
     @cached_property

@@ -1,18 +1,24 @@
-"""The bounds of one proportion: Wilson's, widened to Clopper and Pearson's where people or events are few."""
+"""The interval of a proportion, also where sampling weights depend on the outcome."""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from evenhand.core.arrays import Floats
 from evenhand.core.statistics.intervals import Alpha, Bounds, z_of
+from evenhand.core.tables import people, squares, weight
 
 # Wilson's bounds are too tight up to so many people, or so many with the rarer outcome. The widening fades out by twice
 # as many, so that one more person never makes an interval jump.
 FEW_PEOPLE = 30
 FEW_EVENTS = 5
+# Standard errors by which hits must weigh more or less than misses, so that chance seldom widens an interval.
+CLEAR_DEPENDENCE = 3.0
 
 
 def proportion_bounds(rate: Floats, size: Floats, alpha: Alpha) -> Bounds:
-    """They only widen as α falls, which p-values rely on. Neither the size nor the count need be whole."""
+    """Wilson's, or Clopper and Pearson's where events are few. P-values rely on their only widening as α falls."""
     z, rest = z_of(alpha), 1 - rate
     low, high = _wilson(rate, size, z)
     hits, misses = rate * size, rest * size
@@ -46,3 +52,49 @@ def _clopper_pearson_low(hits: Floats, misses: Floats, z: Floats) -> Floats:
     root = room / (centre_a * centre_b + z * np.sqrt(room * spread_b + centre_b**2 * spread_a))
     odds = a * root * root * root
     return np.asarray(odds / (odds + b))
+
+
+@dataclass(frozen=True)
+class ThinCells:
+    """Cells with few people, or few of one outcome, pooled: their share of the figure, two rates and size in people.
+
+    Where weights depend on the outcome, such a cell's weighted rate is biased toward its unweighted one: for one
+    person the weight cancels altogether. Pooling many cells does not remove the bias, so intervals allow for it.
+    """
+
+    heavier: Floats
+    share: Floats
+    weighted: Floats
+    unweighted: Floats
+    size: Floats
+
+    def widen(self, value: Floats, bounds: Bounds, index: Any, alpha: Alpha) -> Bounds:
+        """To hold what they give when they are pooled first, and weighted by outcome after."""
+        rate = np.minimum(self.unweighted[index], 1)
+        centre, down, up = (
+            self.share[index] * (end * self.heavier / (end * self.heavier + 1 - end) - self.weighted[index])
+            for end in (rate, *proportion_bounds(rate, self.size[index], alpha))
+        )
+        low, high = bounds
+        low, high = np.fmin(low + np.fmin(centre, 0), value + down), np.fmax(high + np.fmax(centre, 0), value + up)
+        return np.maximum(low, 0), np.minimum(high, 1)
+
+
+def hits_heavier_by(hits: Floats, total: Floats) -> Floats | None:
+    """A hit's mean weight over a miss's, within cells; 1 where a permutation test cannot tell them apart."""
+    size, many = people(total), people(hits)
+    mean = weight(total) / size
+    mixed = (many > 0) & (many < size)
+    pairs = np.where(mixed, many * (size - many), 0)
+
+    def over_cells(values: Floats) -> Floats:
+        return np.asarray(np.where(mixed, values, 0).sum(axis=0))
+
+    excess = over_cells(weight(hits) / mean - many)
+    variance = over_cells(pairs / (size - 1) * np.maximum(squares(total) / size / mean**2 - 1, 0))
+    clear = (excess**2 > CLEAR_DEPENDENCE**2 * variance) & (variance > 1e-9 * over_cells(size))
+    if not clear.any():
+        return None
+    apart = np.log(weight(hits) / many * (size - many) / (weight(total) - weight(hits)))
+    factor = np.exp(over_cells(pairs / size * apart) / over_cells(pairs / size))
+    return np.where(clear & np.isfinite(factor), factor, 1.0)

@@ -12,7 +12,7 @@ MOST_SHUFFLES = 200
 WORK_BUDGET = 2**20
 # Where every group has this many people, noise is slight and one shuffle shows it.
 PLENTY_OF_PEOPLE = 100_000
-# numpy draws from fewer than a billion.
+# numpy's hypergeometric draws need a population of under a billion.
 MOST_PEOPLE_DRAWN = 5e8
 
 

@@ -1,25 +1,36 @@
 """Connections and transactions."""
 
+import errno
 import sqlite3
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, create_engine, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-from evenhand.errors import ProblemError
+from evenhand.errors import ProblemError, disk_full
 from evenhand.server.db.models import Base
-from evenhand.server.db.outages import database_away
+from evenhand.server.logs import log
 from evenhand.server.scratch import make_private
 from evenhand.server.settings import Settings
 
 POOL = {"pool_size": 10, "max_overflow": 10, "pool_timeout": 20}
 # So that a server that has vanished is missed within half a minute.
 POSTGRES_TIMEOUTS = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10, "keepalives_interval": 5}
+T = TypeVar("T")
+
+PAUSE_SECONDS = 1
+# SQLite's names for these faults, and the first characters of PostgreSQL's SQLSTATE.
+FULL = ("SQLITE_FULL", "53100")
+READ_ONLY = "25006"  # PostgreSQL gives this during a failover, when we reach a standby.
+LASTING = ("SQLITE_ERROR", "54")  # The drivers call these operational too, but the statement is at fault.
+# The storage is not among these: a job waits for it in the queue, where it holds no slot.
+PASSING = ("database_unavailable", "disk_full")
 
 
 def database_url(settings: Settings) -> URL:
@@ -125,3 +136,32 @@ def _configure_sqlite(connection: Any, _record: Any) -> None:
 def _begin_sqlite(connection: Connection) -> None:
     # A transaction that reads first and writes later fails at once if another has written in between.
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+
+
+def database_away() -> ProblemError:
+    return ProblemError("database_unavailable", "The database is away. Try again shortly.", 503)
+
+
+def outage(error: BaseException) -> ProblemError | None:
+    """The answer for a fault that will pass, or None for any other."""
+    cause = getattr(error, "orig", error)
+    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
+    if code in FULL or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
+        return disk_full()
+    if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
+        return None if code.startswith(LASTING) else database_away()
+    if code == READ_ONLY or getattr(error, "connection_invalidated", False):
+        return database_away()
+    return error if isinstance(error, ProblemError) and error.code in PASSING else None
+
+
+def patiently(step: Callable[[], T]) -> T:
+    """Repeats the step for as long as it meets an outage, so it must be safe to repeat."""
+    while True:
+        try:
+            return step()
+        except Exception as error:
+            if not (problem := outage(error)):
+                raise
+            log.warning("Waiting out a fault", extra={"facts": {"code": problem.code}})
+        time.sleep(PAUSE_SECONDS)

@@ -10,9 +10,8 @@ from functools import partial
 from dbos import DBOS, DBOSPortableJSONSerializer
 from sqlalchemy import delete, select, update
 
-from evenhand.server.db.database import Database, insert
+from evenhand.server.db.database import Database, insert, patiently
 from evenhand.server.db.models import Heartbeat
-from evenhand.server.db.outages import patiently
 from evenhand.server.jobs.queue import APPLICATION, APPLICATION_VERSION, WORKFLOW, Lane, Queue, url_of
 from evenhand.server.logs import log
 from evenhand.server.settings import Settings
@@ -109,7 +108,7 @@ class Executor:
 
 
 def declare_gone(database: Database, worker_ids: list[str]) -> None:
-    """Their jobs are then taken over without a wait."""
+    """Marks workers as dead, so that others take over their jobs without waiting for the heartbeat to lapse."""
     if worker_ids:
         with database.write() as session:
             session.execute(update(Heartbeat).where(Heartbeat.worker_id.in_(worker_ids)).values(beats=None))

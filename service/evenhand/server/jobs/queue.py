@@ -46,7 +46,7 @@ class Queue:
         )
 
     def open_lane(self, lane: Lane, slots: int, for_a_project: int, poll_seconds: float) -> None:
-        """The slots are each worker's."""
+        """Opens a lane in which each worker runs at most `slots` jobs at once."""
         self._client.register_queue(
             lane,
             worker_concurrency=slots,

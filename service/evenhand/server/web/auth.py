@@ -32,7 +32,7 @@ class Caller:
 
     @property
     def project(self) -> str:
-        """Where it writes: only a read key covers several."""
+        """The project that the caller writes to. Only a read key can cover several."""
         return self.projects[0]
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from evenhand.errors import ProblemError, not_found
-from evenhand.schemas.paging import Listing, Page, Paging
+from evenhand.schemas.base import Listing, Page, Paging
 from evenhand.server.db.models import Resource
 from evenhand.server.ids import first_id_at, is_id
 from evenhand.server.web.auth import Caller

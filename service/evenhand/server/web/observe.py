@@ -1,21 +1,57 @@
-"""Around every request: its id, its log line, its metrics, safe headers, and an answer whatever goes wrong."""
+"""What surrounds every request: its id, its log line and metrics, and the turning of errors into problems."""
 
+import json
 import re
 import time
+from collections.abc import Mapping
+from http import HTTPStatus
 
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from prometheus_client import CollectorRegistry, Counter, Histogram
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from evenhand.errors import ProblemError
-from evenhand.server.db.outages import outage
+from evenhand.schemas.refusals import invalid_fields
+from evenhand.server.db.database import outage
 from evenhand.server.ids import new_id
 from evenhand.server.logs import log, request_id
-from evenhand.server.web.problems import problem_response
 
+PROBLEM_JSON = "application/problem+json"
+RETRY_SECONDS = 2
 METHODS = ("GET", "HEAD", "POST", "PATCH", "PUT", "DELETE", "OPTIONS")
 PROBES = ("/healthz", "/readyz", "/metrics")
 _GIVEN_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
+
+
+def problem_response(problem: ProblemError, headers: Mapping[str, str] | None = None) -> Response:
+    body = problem.to_json()
+    wait = body.pop("retry_after", RETRY_SECONDS)
+    response = Response(json.dumps(body), problem.status, headers, PROBLEM_JSON)
+    if problem.status in (429, 503, 507) or problem.code == "idempotency_in_flight":
+        response.headers["Retry-After"] = str(wait)
+    if problem.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def handle_problems(app: FastAPI) -> None:
+    @app.exception_handler(ProblemError)
+    async def refused(_request: Request, problem: ProblemError) -> Response:
+        return problem_response(problem)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_request: Request, error: RequestValidationError) -> Response:
+        faults = [fault | {"loc": fault["loc"][1:] or fault["loc"]} for fault in error.errors()]
+        return problem_response(invalid_fields(faults))
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(_request: Request, error: HTTPException) -> Response:
+        code = HTTPStatus(error.status_code).name.lower()
+        problem = ProblemError(code, f"{error.detail}. The routes are listed at /docs.", error.status_code)
+        return problem_response(problem, error.headers)
 
 
 class Observe:
@@ -56,7 +92,7 @@ class Observe:
         return None
 
     def _note(self, scope: Scope, status: int, seconds: float) -> None:
-        """By the route's pattern: paths and queries hold users' text."""
+        """Logs the request by its route's pattern, since the path and query may hold users' text."""
         route = getattr(scope.get("route"), "path", "other")
         method = scope["method"] if scope["method"] in METHODS else "other"
         self._count.labels(method, route, status).inc()

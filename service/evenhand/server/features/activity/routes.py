@@ -4,7 +4,7 @@ from typing import Annotated
 from fastapi import Query
 
 from evenhand.schemas.access import LogEntry, LogListing
-from evenhand.schemas.paging import Page
+from evenhand.schemas.base import Page
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import read_page
 from evenhand.server.web.auth import Admin, Running

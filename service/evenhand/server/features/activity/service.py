@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
 from evenhand.schemas.access import Action
-from evenhand.schemas.paging import Listing, Page
+from evenhand.schemas.base import Listing, Page
 from evenhand.server.db.models import Key, LogEntry, Resource
 from evenhand.server.logs import request_id
 from evenhand.server.runtime import Runtime
@@ -20,7 +20,7 @@ View = TypeVar("View", bound=BaseModel)
 
 
 def record(session: Session, actor: str, action: Action, *rows: Resource) -> None:
-    """In the transaction that does the deed."""
+    """Adds an entry to the activity log, in the same transaction as the change that it records."""
     for row in rows:
         # The admins of every project that a key covers learn of it.
         for project in row.projects if isinstance(row, Key) and action != "read" else [row.project]:

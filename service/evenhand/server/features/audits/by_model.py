@@ -3,7 +3,7 @@
 from sqlalchemy import case, func, select
 
 from evenhand.schemas.audit import Model, ModelAudit, ModelListing, Period
-from evenhand.schemas.paging import Page
+from evenhand.schemas.base import Page
 from evenhand.schemas.result import Verdict
 from evenhand.server.db.models import Audit, LatestAudit, Spec
 from evenhand.server.features.activity.service import record_list

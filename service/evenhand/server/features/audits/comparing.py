@@ -6,8 +6,7 @@ from evenhand.core.arrays import EQUAL_WITHIN, Json
 from evenhand.core.catalog import CATALOG
 from evenhand.errors import ProblemError
 from evenhand.schemas.catalog import Direction
-from evenhand.schemas.comparison import MOST_COMPARED, Comparison, ComparisonQuery
-from evenhand.schemas.headline import FigureName
+from evenhand.schemas.headline import MOST_COMPARED, Comparison, ComparisonQuery, FigureName
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import record_read
 from evenhand.server.runtime import Runtime

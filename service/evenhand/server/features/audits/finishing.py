@@ -19,7 +19,7 @@ from evenhand.server.runtime import Runtime
 
 # Stored by their place, so the list can grow only at its end.
 DURATION_BUCKETS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0, 900.0, 3600.0)
-# Errors that never quote a cell. Any other is taken to.
+# These errors never quote a cell. Any other error is assumed to quote one.
 WITHOUT_CELLS = {
     *("batch_erased", "batch_changed", "batch_missing", "storage_unavailable", "storage_refused", "missing_input"),
     *("limit_exceeded", "time_limit", "memory_limit", "process_died", "internal_error"),
@@ -33,7 +33,7 @@ def unfinished(session: Session, audit_id: str) -> models.Audit | None:
 
 
 def finish(runtime: Runtime, session: Session, audit: models.Audit, outcome: AuditOutput | ProblemError | None) -> None:
-    """With no outcome, it is cancelled."""
+    """Ends the audit. An outcome of None cancels it."""
     audit.finished_at = now()
     if isinstance(outcome, AuditOutput):
         audit.status, audit.progress, audit.verdict, audit.summary = "succeeded", 1.0, outcome.verdict, outcome.summary
@@ -53,7 +53,6 @@ def finish(runtime: Runtime, session: Session, audit: models.Audit, outcome: Aud
 
 
 def without_values(error: models.Json, why: str = "were erased with the batch") -> models.Json:
-    """An error that no longer quotes the rows."""
     if error["code"] in WITHOUT_CELLS:
         return error
     where = f" in column {quote(error['column'])}" if "column" in error else ""

@@ -17,7 +17,7 @@ from evenhand.errors import ProblemError
 from evenhand.schemas.audit import UNFINISHED
 from evenhand.server import processes
 from evenhand.server.db import models
-from evenhand.server.db.outages import patiently
+from evenhand.server.db.database import patiently
 from evenhand.server.features.audits.service import enqueue
 from evenhand.server.features.audits.windows import by_ids
 from evenhand.server.features.batches.service import as_stored

@@ -12,11 +12,11 @@ from evenhand.errors import ProblemError
 from evenhand.report import work
 from evenhand.report.work import comparison_chart
 from evenhand.schemas.audit import Audit, AuditListing, ListedAudit, Model, ModelListing, NewAudit, Verification
-from evenhand.schemas.comparison import Comparison, ComparisonQuery
-from evenhand.schemas.paging import Page
+from evenhand.schemas.base import Page
+from evenhand.schemas.headline import Comparison, ComparisonQuery
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import read_one, read_page, record
-from evenhand.server.features.audits import by_model, reading, service, verifying
+from evenhand.server.features.audits import by_model, reading, service, tasks
 from evenhand.server.features.audits.comparing import compare
 from evenhand.server.features.audits.finishing import finish, unfinished
 from evenhand.server.features.audits.reading import audit_json, wait_for
@@ -83,16 +83,16 @@ async def verify_audit(
     caller: Writer, runtime: Running, attempt: Idempotent, wait: Waiting, id: str, response: Response
 ) -> Verification:
     """Checks the stored digests, then computes the audit again and compares the figures within 1e-9."""
-    made = await run_in_threadpool(attempt.once, partial(verifying.request_verification, runtime, caller, id))
+    made = await run_in_threadpool(attempt.once, partial(tasks.request_verification, runtime, caller, id))
     ended = await reading.wait_for(runtime, caller, wait, made, table=models.Verification)
     response.status_code, response.headers["Location"] = 201 if ended else 202, f"/v1/verifications/{made}"
-    return verifying.show_verification(await run_in_threadpool(read_one, runtime, caller, models.Verification, made))
+    return tasks.show_verification(await run_in_threadpool(read_one, runtime, caller, models.Verification, made))
 
 
 @router.get("/verifications/{id}")
 async def get_verification(caller: Reader, runtime: Running, wait: Waiting, id: str) -> Verification:
     await reading.wait_for(runtime, caller, wait, id, table=models.Verification)
-    return verifying.show_verification(await run_in_threadpool(read_one, runtime, caller, models.Verification, id))
+    return tasks.show_verification(await run_in_threadpool(read_one, runtime, caller, models.Verification, id))
 
 
 @router.get("/models")

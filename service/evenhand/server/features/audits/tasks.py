@@ -1,4 +1,4 @@
-"""The worker's part: computing an audit in a child process."""
+"""The worker's two tasks: computing an audit, and verifying one by its digests and then by computing it again."""
 
 from contextlib import suppress
 from functools import partial
@@ -6,14 +6,24 @@ from functools import partial
 from sqlalchemy import exc, select, update
 from sqlalchemy.orm import Session
 
-from evenhand.auditing.computation import AuditOutput, compute
+from evenhand import __version__
+from evenhand.auditing.computation import AuditOutput, compute, mismatch, verify
+from evenhand.core.judging.digest import digest
 from evenhand.errors import ProblemError
+from evenhand.schemas.audit import Verification
 from evenhand.server.db import models
+from evenhand.server.features.activity.service import create
 from evenhand.server.features.audits.finishing import finish
 from evenhand.server.features.audits.jobs import EndedElsewhereError, Task, erased_inputs, in_child
-from evenhand.server.features.audits.service import RUN_AUDIT
+from evenhand.server.features.audits.service import RUN_AUDIT, enqueue, require_room
 from evenhand.server.features.batches.service import erased
+from evenhand.server.features.specs.service import spec_of
+from evenhand.server.ids import now
 from evenhand.server.runtime import Runtime
+from evenhand.server.web.auth import Caller
+from evenhand.server.web.lookup import fetch, view
+
+VERIFY = "verify"
 
 
 def _compute(runtime: Runtime, audit: models.Audit) -> AuditOutput:
@@ -40,3 +50,64 @@ def _watch(runtime: Runtime, audit: models.Audit, progress: float) -> None:
 
 
 AUDIT = Task(RUN_AUDIT, models.Audit, _compute, _end)
+
+
+class _ErasedMeanwhileError(Exception):
+    """The work must let go of the rows, and must not report them as lost."""
+
+
+def request_verification(runtime: Runtime, caller: Caller, audit_id: str, session: Session) -> str:
+    audit = fetch(session, models.Audit, caller, audit_id)
+    if audit.status != "succeeded":
+        raise ProblemError("no_result", f"The audit has no result to verify: its status is {audit.status}.", 409)
+    require_room(runtime, session, audit.project)
+    outcome = {"audited_version": audit.provenance["version"]}
+    new = models.Verification(project=audit.project, audit_id=audit.id, status="queued", attempts=0, outcome=outcome)
+    create(session, caller.actor, new)
+    enqueue(runtime, session, VERIFY, new.id, audit, spec_of(session.get_one(models.Spec, audit.spec_id)))
+    return new.id
+
+
+def show_verification(row: models.Verification) -> Verification:
+    return view(Verification, row, **row.outcome)
+
+
+def _mismatches(runtime: Runtime, verification: models.Verification) -> list[models.Json]:
+    audit_id = verification.audit_id
+    with runtime.db.read() as session:
+        audit = session.get_one(models.Audit, audit_id)
+        result = session.get(models.Result, audit_id) or models.Result(body="", headlines={})
+        spec = session.get_one(models.Spec, audit.spec_id)
+        gone = erased_inputs(session, audit_id)
+    if digest(spec.body) != audit.provenance["spec_sha256"]:
+        return [mismatch("spec_changed", "The stored spec no longer has the digest that the audit recorded.")]
+    claims = audit.provenance | {"verdict": audit.verdict, "summary": audit.summary, "headlines": result.headlines}
+    watch = partial(_watch_verification, runtime, audit_id, gone)
+    try:
+        try:
+            return in_child(runtime, audit, partial(verify, result.body, claims, gone), watch)
+        finally:
+            watch(1)
+    except _ErasedMeanwhileError:
+        return _mismatches(runtime, verification)
+
+
+def _watch_verification(runtime: Runtime, audit_id: str, gone: list[str], _progress: float) -> None:
+    with suppress(exc.DBAPIError, exc.TimeoutError), runtime.db.read() as session:
+        if len(erased_inputs(session, audit_id)) > len(gone):
+            raise _ErasedMeanwhileError
+
+
+def _end_verification(
+    _runtime: Runtime, _session: Session, row: models.Verification, found: list[models.Json] | ProblemError
+) -> None:
+    outcome: models.Json
+    if isinstance(found, ProblemError):
+        row.status, outcome = "failed", {"error": found.to_json()}
+    else:
+        reason = found[0]["code"] if found else None
+        row.status, outcome = "succeeded", {"matches": not found, "reason": reason, "mismatches": found}
+    row.finished_at, row.outcome = now(), row.outcome | outcome | {"verified_version": __version__}
+
+
+VERIFICATION = Task(VERIFY, models.Verification, _mismatches, _end_verification)

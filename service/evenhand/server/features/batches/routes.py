@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from evenhand.auditing.drafting.suggest import suggest_for_stored
 from evenhand.auditing.perturb import write_perturbed
+from evenhand.schemas.base import Page
 from evenhand.schemas.batch import Batch, BatchListing, Perturbation, Upload
-from evenhand.schemas.paging import Page
 from evenhand.schemas.refusals import invalid
-from evenhand.schemas.stored_spec import Suggestion
+from evenhand.schemas.spec import Suggestion
 from evenhand.server import processes
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import read_one, read_page

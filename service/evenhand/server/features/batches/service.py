@@ -91,7 +91,7 @@ def stored(runtime: Runtime, caller: Caller, attempt: Attempt, staged: Staged) -
         runtime.storage.put(staged.key, staged.converted.path)
         yield
     except BaseException:
-        with suppress(Exception):  # The sweep gets what is left.
+        with suppress(Exception):  # The worker's sweep deletes whatever is left.
             drop_blob(runtime, staged.key)
         raise
     if attempt.replayed:
@@ -128,7 +128,7 @@ def add_batch(session: Session, caller: Caller, staged: Staged) -> models.Batch:
 
 
 def column_key(name: str) -> str:
-    """Short enough for an index, whatever the name."""
+    """A key for a column's name that is short enough for a database index, however long the name."""
     return hashlib.sha256(name_key(name).encode()).hexdigest()[:32]
 
 

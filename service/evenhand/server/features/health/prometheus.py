@@ -13,7 +13,7 @@ from evenhand.schemas.audit import UNFINISHED
 from evenhand.schemas.monitor import State
 from evenhand.server.db import models
 from evenhand.server.features.audits.finishing import DURATION_BUCKETS
-from evenhand.server.features.monitors.series import watched
+from evenhand.server.features.monitors.service import watched
 from evenhand.server.ids import now, time_of
 
 MONITOR_LABELS = ["project", "monitor", "model", "stream"]

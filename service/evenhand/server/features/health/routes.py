@@ -1,18 +1,26 @@
+import threading
 from contextlib import suppress
 from typing import Literal
 
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
-from sqlalchemy import exc
+from sqlalchemy import delete, exc, insert
 
 from evenhand import __version__
+from evenhand.errors import ProblemError
 from evenhand.schemas.base import Output
+from evenhand.server.db.database import outage
+from evenhand.server.db.models import Heartbeat
 from evenhand.server.features.health.prometheus import DatabaseUp, StoredState
-from evenhand.server.features.health.readiness import require_ready
+from evenhand.server.runtime import Runtime
 from evenhand.server.web.auth import Running
 
 router = APIRouter(tags=["health"])
+PROBE_SECONDS = 5
+
+# One at a time, so that probes of a store that hangs cannot take up every thread.
+_probing = threading.Lock()
 
 
 class Health(Output):
@@ -46,3 +54,34 @@ def get_metrics(runtime: Running, request: Request) -> PlainTextResponse:
             stored = generate_latest(StoredState(session, projects))
     text = generate_latest(request.app.state.registry) + generate_latest(DatabaseUp(bool(stored))) + stored
     return PlainTextResponse(text, media_type="text/plain; version=0.0.4")
+
+
+def require_ready(runtime: Runtime) -> None:
+    if runtime.draining.is_set():
+        raise ProblemError("draining", "The process is shutting down.", 503)
+    if not _probing.acquire(timeout=PROBE_SECONDS):
+        raise ProblemError("not_ready", "The database or the storage has not answered the last probe yet.", 503)
+    try:
+        _probe(runtime)
+    except Exception as error:
+        unwritable = ProblemError("storage_unavailable", "The storage cannot be written and read.", 503)
+        problem = error if isinstance(error, ProblemError) else outage(error) or unwritable
+        raise ProblemError(problem.code, problem.detail, 503) from None
+    finally:
+        _probing.release()
+
+
+def _probe(runtime: Runtime) -> None:
+    """It writes, since a full or read-only database still answers a query."""
+    runtime.require_disk()
+    name = f".probe-{runtime.scratch.process_id}"
+    with runtime.db.write() as session:
+        session.execute(insert(Heartbeat).values(worker_id=name))
+        session.execute(delete(Heartbeat).filter_by(worker_id=name))
+    with runtime.scratch.folder() as scratch:
+        (probe := scratch / "probe").write_bytes(bytes(4096))
+        try:
+            runtime.storage.put(name, probe)
+            runtime.storage.local_paths([name], scratch)[0].stat()
+        finally:
+            runtime.storage.delete(name)

@@ -4,7 +4,7 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from evenhand.schemas.access import CreatedKey, Identity, Key, NewKey
-from evenhand.schemas.paging import Listing, Page
+from evenhand.schemas.base import Listing, Page
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import read_one, read_page
 from evenhand.server.features.keys import service

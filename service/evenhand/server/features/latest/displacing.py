@@ -1,12 +1,24 @@
 """When one audit of a model takes another's place. In doubt both stay, so that no failure goes out of sight."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from typing import Any
 
-# As 2, v1.10 or 2026-03-01.
+from evenhand.core.judging.digest import digest
+from evenhand.core.specs.resolve import resolve
+from evenhand.errors import ProblemError
+from evenhand.limits import Limits
+from evenhand.schemas.spec import Rule, Spec
+
+# A version that can be ordered, such as 2, v1.10 or 2026-03-01.
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]+(?:[._-][0-9]+)*)")
+# What the preset wrote into the specs that release 0.1.0 stored.
+_FIRST_FOUR_FIFTHS = Rule(name="four_fifths", metric="disparate_impact", min=0.8, evidence="interval")
 
 
 @dataclass(frozen=True)
@@ -69,3 +81,29 @@ def _version_step(new: Entry, old: Entry) -> int:
         ours, theirs = ([int(part) for part in re.split(r"[._-]", found[2])] for found in (first, second))
         return (ours > theirs) - (ours < theirs)
     return 1 if new.version_since > old.version_since else -1
+
+
+def spec_key(name: str | None, body: Mapping[str, Any]) -> str:
+    """A name's versions are one spec. Unnamed specs are one if they differ only in order and wording.
+
+    The key is never stored: it is taken with today's defaults, so it survives a release that adds some.
+    """
+    return f"named {name}" if name else _unnamed_key(json.dumps(body))
+
+
+@lru_cache(maxsize=256)
+def _unnamed_key(stored: str) -> str:
+    spec = Spec.model_validate(json.loads(stored))
+    if spec.preset == "four_fifths":
+        # The preset writes its rule again, as this release has it.
+        spec.policy = [rule for rule in spec.policy if rule != _FIRST_FOUR_FIFTHS]
+    # One that could not be submitted today is compared as it is.
+    with suppress(ProblemError):
+        spec = resolve(spec, Limits())
+    prose = {"contexts": {"__all__": {"justification", "legal_basis"}}}
+    wording: dict[str, Any] = {"context_schema": prose, "policy": {"__all__": {"name"}}}
+    body = spec.model_dump(exclude=wording)
+    schema = body["context_schema"]
+    for unordered in (body["metrics"], body["policy"], schema["protected"], schema["contexts"]):
+        unordered.sort(key=digest)
+    return digest(body)

@@ -1,6 +1,9 @@
 """Keeping the list of models up to date as audits end, so that reading it costs nothing for their history."""
 
-from datetime import datetime
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import and_, delete, func, select
 from sqlalchemy.orm import Session
@@ -8,9 +11,13 @@ from sqlalchemy.orm import Session
 from evenhand.server.db.database import take_turns
 from evenhand.server.db.models import Audit, AuditInput, Batch, BatchTimes, LatestAudit, Monitor, Spec
 from evenhand.server.features.batches.service import column_key
-from evenhand.server.features.latest.displacing import Entry, with_entry
-from evenhand.server.features.latest.periods import period_of
-from evenhand.server.features.latest.sameness import spec_key
+from evenhand.server.features.latest.displacing import Entry, spec_key, with_entry
+from evenhand.server.ids import microseconds
+
+# A batch's arrival; and of its time column, if that could be read, `has_offset`, `earliest` and `latest`.
+Span = tuple[datetime, bool | None, int | None, int | None]
+HOUR = 3600 * 10**6
+_FIRST = datetime(1900, 1, 1, tzinfo=UTC)
 
 
 def enter(session: Session, audit: Audit) -> None:
@@ -58,3 +65,26 @@ def _period(session: Session, audit: Audit, spec: Spec) -> tuple[datetime, datet
     spans = select(Batch.created_at, times.has_offset, times.earliest, times.latest).select_from(AuditInput).join(Batch)
     spans = spans.outerjoin(times, of_column).where(AuditInput.audit_id == audit.id, Batch.kind == "predictions")
     return period_of(audit.window, audit.created_at, session.execute(spans).tuples(), schema["time_zone"])
+
+
+def period_of(
+    window: Mapping[str, Any] | None, submitted: datetime, spans: Iterable[Span], zone: str
+) -> tuple[datetime, datetime]:
+    """It never reaches into the future, where a mistyped year would keep every later audit from displacing it."""
+    times = [time for span in spans for time in _ends(span, zone)] or [submitted]
+    if window is None:
+        return min(times), max(times)
+    start, end = (window[side] and datetime.fromisoformat(window[side]) for side in ("from", "to"))
+    end = min(end or submitted, submitted)
+    return min(start or min(times), end), end
+
+
+def _ends(span: Span, zone: str) -> list[datetime]:
+    arrived, has_offset, earliest, latest = span
+    if earliest is None or latest is None:
+        return [arrived]
+    # In whole hours, since the two times are cells, and the list outlives their erasure.
+    clock, hours = ZoneInfo("UTC" if has_offset else zone), (earliest // HOUR, latest // HOUR + 1)
+    first, last = microseconds(_FIRST), microseconds(arrived + timedelta(days=1))
+    on_the_clock = (_FIRST + timedelta(microseconds=min(max(hour * HOUR, first), last) - first) for hour in hours)
+    return [min(time.replace(tzinfo=clock).astimezone(UTC), arrived) for time in on_the_clock]

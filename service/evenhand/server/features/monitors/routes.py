@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from evenhand.report.work import series_chart
 from evenhand.schemas.audit import Audit, ListedAudit
-from evenhand.schemas.figure_choice import SeriesChoice
+from evenhand.schemas.base import Page
 from evenhand.schemas.monitor import (
     Backfill,
     Monitor,
@@ -16,13 +16,13 @@ from evenhand.schemas.monitor import (
     NewMonitor,
     Point,
     Run,
+    SeriesChoice,
 )
-from evenhand.schemas.paging import Page
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import create, read_page, record, record_read
 from evenhand.server.features.audits.reading import QUEUED, answer_queued, wait_for
 from evenhand.server.features.monitors import running, service
-from evenhand.server.features.monitors.series import read_series
+from evenhand.server.features.monitors.service import read_series
 from evenhand.server.web.auth import Reader, Running, Writer
 from evenhand.server.web.idempotency import Idempotent
 from evenhand.server.web.lookup import fetch

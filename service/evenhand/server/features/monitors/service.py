@@ -3,13 +3,16 @@
 from datetime import timedelta
 from typing import Any
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from evenhand.core.alarms import for_alarms
 from evenhand.errors import ProblemError, quote
-from evenhand.schemas.monitor import Monitor
+from evenhand.schemas.base import Page
+from evenhand.schemas.monitor import Monitor, Point, SeriesQuery
 from evenhand.schemas.spec import Spec
 from evenhand.server.db import models
+from evenhand.server.features.activity.service import read_one
 from evenhand.server.features.alerts.service import state_warning
 from evenhand.server.features.monitors import schedule
 from evenhand.server.features.specs.service import spec_of
@@ -75,3 +78,34 @@ def show_monitor(monitor: models.Monitor) -> Monitor:
         due = f"{monitor.next_tick:%Y-%m-%dT%H:%M:%SZ}"
         warnings.append(f"The tick at {due} has not been run, so the state is out of date. Check that a worker is up.")
     return view(Monitor, monitor, warnings=list(dict.fromkeys(warnings)))
+
+
+def read_series(runtime: Runtime, caller: Caller, monitor_id: str, query: SeriesQuery) -> Page[Point]:
+    """The latest points, oldest first."""
+    read_one(runtime, caller, models.Monitor, monitor_id)
+    point, audit = models.MonitorPoint, models.Audit
+    found = select(point.tick, audit.id, audit.status, audit.verdict, models.Result.headlines).select_from(point)
+    found = found.join(audit).outerjoin(models.Result).where(point.monitor_id == monitor_id)
+    if query.start:
+        found = found.where(point.tick >= query.start)
+    if query.end:
+        found = found.where(point.tick < query.end)
+    with runtime.db.read() as session:
+        rows = session.execute(found.order_by(point.tick.desc()).limit(query.limit + 1)).all()
+    points = [
+        {"at": tick, "audit_id": audit_id, "status": status, "verdict": verdict, **_figures(headlines, query.metric)}
+        for tick, audit_id, status, verdict, headlines in reversed(rows[: query.limit])
+    ]
+    return Page(data=[Point.model_validate(point) for point in points], has_more=len(rows) > query.limit)
+
+
+def watched(headlines: models.Json) -> list[models.Json]:
+    """Each measurement's value or FairRate, and any form that a rule is on."""
+    return [figure for figure in headlines["figures"] if figure["field"] in ("value", "fair_rate") or figure["verdict"]]
+
+
+def _figures(headlines: models.Json | None, metrics: list[str] | None) -> models.Json:
+    if headlines is None:
+        return {"people": None, "figures": []}
+    figures = [figure for figure in watched(headlines) if metrics is None or figure["metric"] in metrics]
+    return {"people": headlines["people"], "figures": figures}

@@ -5,10 +5,9 @@ from sqlalchemy.orm import Session
 
 from evenhand.core.catalog import CATALOG, entry
 from evenhand.core.specs.resolve import resolve
+from evenhand.schemas.base import Page
 from evenhand.schemas.catalog import Catalog
-from evenhand.schemas.paging import Page
-from evenhand.schemas.spec import Spec
-from evenhand.schemas.stored_spec import SpecListing, StoredSpec
+from evenhand.schemas.spec import Spec, SpecListing, StoredSpec
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import read_one, read_page
 from evenhand.server.features.specs.service import spec_of, store_spec

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from evenhand.schemas.paging import Listing, Page
+from evenhand.schemas.base import Listing, Page
 from evenhand.schemas.webhook import CreatedWebhook, Delivery, DeliveryListing, NewWebhook, Webhook, WebhookChange
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import create, read_one, read_page, record
