@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from evenhand.core.judging.grounds import Grounds, doubts_on, under_the_noise
-from evenhand.core.judging.limits import judged_figures, metric_of, standing, subject_of
-from evenhand.core.judging.more_people import Repeated, more_people
+from evenhand.core.judging.limits import Repeated, judged_figures, metric_of, more_people, standing, subject_of
 from evenhand.core.measuring.describe import Figure, Measured
 from evenhand.core.specs.plan import covers
 from evenhand.core.wording import checks as words

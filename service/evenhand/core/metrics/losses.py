@@ -1,6 +1,7 @@
 """Measures of the worst group's loss."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -129,57 +130,49 @@ def measure_strategic(asked: ToMeasure) -> Measured:
     return _worst_loss(asked, grid, share_of(grid, _wrong(asked, grid, decisions)))
 
 
+_entry = partial(Metric, source="Bian, Table 1", value_is="worst_group", per_class=False)
 METRICS = [
-    Metric(
+    _entry(
         id="bounded_group_loss",
         title="Bounded group loss",
         formula="The worst group's mean loss: [h ≠ y], (s − y)² or |s − y|.",
         reading="A rule's `max` is the bound that every group must be within.",
         misleads=LOWERED_FOR_ALL,
-        source="Bian, Table 1",
         elsewhere={"Fairlearn": "BoundedGroupLoss; zero_one_loss_group_max, mean_squared_error_group_max"},
         inputs=("decision", "label"),
         varies=lambda options: {} if options.loss == "zero_one" else _of_scores(options.loss),
         options=LossOptions,
         needs=lambda spec, options: [_loss_need(spec, options)],
         quantities=(ERROR_RATE,),
-        value_is="worst_group",
         measure=measure_loss,
-        per_class=False,
     ),
-    Metric(
+    _entry(
         id="minimax_fairness",
         title="Minimax fairness",
         formula="The worst group's error rate. `excess` is that minus the lowest such figure among it and its rivals.",
         reading="An `excess` of 0 means that no rival serves its own worst-off group better. `by_column` has theirs.",
         misleads="It is the best only among the rivals that you give. Rows that lack a rival's decision are left out.",
-        source="Bian, Table 1",
         inputs=("decision", "label"),
         options=MinimaxOptions,
         needs=lambda spec, options: [Tally(_minimax_need(spec, options))],
         quantities=(ERROR_RATE,),
-        value_is="worst_group",
         measure=measure_minimax,
         forms=("excess",),
         forms_need={"excess": "rivals"},
-        per_class=False,
     ),
-    Metric(
+    _entry(
         id="strategic_minimax_fairness",
         title="Strategic minimax fairness",
         formula="The worst group's error rate once people have gamed the model: h' = [score + budget_g ≥ threshold], "
         "or the column `responded`.",
         reading="Set it beside `minimax_fairness` to see what gaming costs the worst-off group.",
         misleads="The budgets are your assumption, and it supposes that gaming leaves the true outcome as it was.",
-        source="Bian, Table 1",
         inputs=("score", "label"),
         varies=lambda options: {} if options.budgets else {"inputs": ("label",)},
         options=StrategicOptions,
         validate=lambda spec, options: None if options.responded else validate_budgets(spec, options),
         needs=lambda spec, options: [Tally(_strategic_need(spec, options))],
         quantities=(replace(ERROR_RATE, title="Error rate after gaming"),),
-        value_is="worst_group",
         measure=measure_strategic,
-        per_class=False,
     ),
 ]
