@@ -67,7 +67,7 @@ def provenance(spec_sha256: str, seed: int, inputs: list[Json], submitted_by: st
 def is_small(spec: Spec, rows: Sequence[int]) -> bool:
     schema, metrics = spec.context_schema, spec.metrics or []
     attributes = len(schema.protected) + len(schema.intersections)
-    measurements = len(metrics) * attributes * (1 + len(schema.contexts) + len(schema.joint_contexts))
+    measurements = len(metrics) * attributes * (1 + len(schema.conditions) + len(schema.joint_contexts))
     thresholds = measurements * spec.sweep.size if spec.sweep else 0
     few_rows = sum(rows) <= (SMALL_ROWS_TO_COMPARE if keeps_rows(spec) or spec.explore else SMALL_ROWS)
     return (

@@ -69,6 +69,7 @@ def _require_clear_numbers(columns: list[Column], spec: Spec) -> None:
     """The service could not tell: what makes a number ambiguous may be in the columns that stay behind."""
     schema = spec.context_schema
     categories = [part.column for part in (*schema.protected, *schema.contexts) if not part.bins]
+    categories += [name for adjustment in schema.adjustments for name in adjustment.categories]
     others = (schema.decision.column if schema.decision else None, schema.id, schema.time)
     read_as_text = {name_key(name) for name in (*categories, *others) if name}
     for column in columns:

@@ -2,9 +2,11 @@
 
 from evenhand.core.measuring.metric import Metric
 from evenhand.core.metrics import (
+    amounts,
     attribution,
     calibration,
     conjunctions,
+    courts,
     differential,
     disparity,
     distributions,
@@ -19,13 +21,13 @@ from evenhand.core.metrics import (
 )
 from evenhand.core.wording.phrases import quoted
 from evenhand.schemas.catalog import CatalogEntry
-from evenhand.schemas.spec import MetricRequest
+from evenhand.schemas.spec import MetricRequest, Spec
 
-_GROUP = (disparity, parity, distributions, calibration, losses, conjunctions, differential)
+_GROUP = (disparity, parity, courts, amounts, distributions, calibration, losses, conjunctions, differential)
 _OTHER = (entropy, lipschitz, manifold, unawareness, interventions, surveys, attribution)
 CATALOG: dict[str, Metric] = {metric.id: metric for module in (*_GROUP, *_OTHER) for metric in module.METRICS}
 
-# Taken when a spec lists none, as far as its columns allow. Results would change if this grew, so it never does.
+# Taken when a spec lists none, as far as its columns allow. Only a metric of a new input may join them.
 DEFAULT_METRICS = (
     "demographic_disparity",
     "demographic_parity",
@@ -40,13 +42,14 @@ DEFAULT_METRICS = (
     "base_rate_parity",
     "equalized_odds",
     "group_benefit",
+    "amount_parity",
 )
 # Taken in place of the default metrics where the schema has only a label.
 OF_LABELS_ALONE = "base_rate_parity"
 
 
-def metric_for(request: MetricRequest) -> Metric:
-    return CATALOG[request.id].given(request.options)
+def metric_for(request: MetricRequest, spec: Spec) -> Metric:
+    return CATALOG[request.id].given(request.options, spec.context_schema)
 
 
 def title_of(request: MetricRequest) -> str:

@@ -20,8 +20,8 @@ def repeated(items: Iterable[T]) -> list[T]:
     return [item for item, times in Counter(items).items() if times > 1]
 
 
-def declared_names(names: Sequence[str], among: Sequence[Dimension], used_in: str, listed_in: str) -> list[str]:
-    spelled = {name_key(dimension.column): dimension.column for dimension in among}
+def declared_names(names: Sequence[str], among: Iterable[Dimension | str], used_in: str, listed_in: str) -> list[str]:
+    spelled = {name_key(name): name for name in (one if isinstance(one, str) else one.column for one in among)}
     for name in names:
         if name_key(name) not in spelled:
             choice = f"name one of {quote_some(spelled.values())}, or " if spelled else ""
@@ -45,6 +45,7 @@ def settle_schema(schema: ContextSchema) -> None:
         context.column = spelled.get(name_key(context.column), context.column)
     schema.intersections = _combinations(schema.intersections, schema.protected, "`intersections`", "protected")
     schema.joint_contexts = _combinations(schema.joint_contexts, schema.contexts, "`joint_contexts`", "contexts")
+    _settle_adjustments(schema)
     for role in repeated(attribute.role for attribute in schema.protected if attribute.role):
         raise invalid_spec(f"Two protected columns have the role {quote(role)}. Give it to one.")
     for dimension in (*schema.protected, *schema.contexts):
@@ -57,6 +58,20 @@ def settle_schema(schema: ContextSchema) -> None:
             if both := set(positive.to_pylist()) & set(negative.to_pylist()):
                 detail = f"For {quote(outcome.column)}, {quote_some(both)} is both positive and negative. Choose one."
                 raise invalid_spec(detail, outcome.column)
+
+
+def _settle_adjustments(schema: ContextSchema) -> None:
+    names = [*(context.column for context in schema.contexts), *(adjustment.name for adjustment in schema.adjustments)]
+    require_distinct(names, "`contexts` with `adjustments`")
+    decided_by = schema.decision or (schema.score if schema.has_threshold else None)
+    outcomes = {name_key(part.column) for part in (decided_by, schema.amount) if part}
+    for adjustment in schema.adjustments:
+        where = f"The adjustment {quote(adjustment.name)}"
+        require_distinct(adjustment.columns, where)
+        adjustment.categories = declared_names(adjustment.categories, adjustment.columns, where, "columns")
+        for column in (column for column in adjustment.columns if name_key(column) in outcomes):
+            detail = f"{where} controls for {quote(column)}, which is the outcome, and would explain any gap away."
+            raise invalid_spec(f"{detail} Take it out of `columns`.", column)
 
 
 def settle_merge(dimension: Dimension) -> None:

@@ -87,9 +87,7 @@ def _summaries(spec: Spec) -> list[Summary]:
     keys += [dimension_fields([a], c) for a in schema.protected for c in crossings([a], context_sets(schema))]
     wanted: list[Summary] = [*map(Tally, keys)]
     for slot in slots(spec):
-        cells = dimension_fields(slot.attributes, slot.context)
-        wanted.append(Tally(group_need(spec, slot.attributes)))
-        wanted += [one.by(cells) for one in slot.metric.needs(spec, slot.options)]
+        wanted += [Tally(group_need(spec, slot.attributes)), *slot.summaries(spec)]
     return [*wanted, *map(Tally, [accuracy_need(schema), *exploration_needs(spec)])]
 
 

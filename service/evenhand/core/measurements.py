@@ -41,7 +41,7 @@ def take(
     taken: dict[int, Measured] = {}
     for places in _by_breakdown(planned):
         first = planned[places[0]].slot
-        breakdown = Breakdown(spec, counts, first.attributes, first.context, limits)
+        breakdown = Breakdown(spec, counts, first.attributes, first.context, limits, first.adjustment)
         for place in places:
             slot, positive, of_class = planned[place]
             rules = [

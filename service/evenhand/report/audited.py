@@ -73,7 +73,7 @@ class Audited:
         found: dict[tuple[object, ...], Measure] = {}
         for measurement in sorted(self.result.measurements, key=lambda taken: bool(taken.context)):
             request = self.requests[key := measurement.metric]
-            fresh = Measure(metric_for(request), key, title_of(request), request.options)
+            fresh = Measure(metric_for(request, self.spec), key, title_of(request), request.options)
             found.setdefault(_identity(measurement), fresh).measurements.append(measurement)
         for check in self.result.checks:
             found[_identity(check)].checks.append(check)

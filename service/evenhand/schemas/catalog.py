@@ -9,7 +9,7 @@ from evenhand.schemas.base import Output
 Family = Literal["group", "individual", "causal", "procedural"]
 Criterion = Literal["independence", "separation", "sufficiency", "none"]
 Direction = Literal["lower", "higher", "zero"]
-InputName = Literal["decision", "score", "label", "features"]
+InputName = Literal["decision", "score", "label", "amount", "features"]
 
 
 class CatalogEntry(Output):
@@ -28,6 +28,7 @@ class CatalogEntry(Output):
     forms: list[str]
     with_interval: list[str] = Field(description="A rule on any other field must ask for point evidence.")
     sweeps: bool
+    adjusts: bool = Field(default=False, description="Whether it is also measured under each of `adjustments`.")
     follows_benefit: bool = Field(description="With `positive_is: adverse`, it takes the other outcome as the benefit.")
     refuses: dict[str, str] = Field(description="Why a context, a count or a weight has no meaning for it.")
     elsewhere: dict[str, str] = Field(description="Its name in other libraries.")

@@ -82,6 +82,14 @@ class Score(Input):
         return self
 
 
+class Amount(Input):
+    """Pay, a price or a rate of interest, in its own unit. `positive_is` says whether more is better."""
+
+    column: ColumnName
+    log: bool = Field(default=False, description="Work on logarithms, so that gaps are in per cent.")
+    missing: OwnMissing = None
+
+
 class Quantiles(Input):
     quantiles: int = Field(ge=2, le=1000)
 
@@ -121,14 +129,26 @@ class Protected(Dimension):
     missing: OwnMissing = None
 
 
-class Context(Dimension):
+class Justified(Input):
     justification: Prose | None = Field(default=None, description="Why a gap that this explains is legitimate.")
     legal_basis: Prose | None = None
-    missing: OwnMissing = None
 
     @property
     def justified(self) -> bool:
         return bool(self.justification and self.justification.strip())
+
+
+class Context(Justified, Dimension):
+    missing: OwnMissing = None
+
+
+class Adjustment(Justified):
+    """Controls that a regression holds equal. It acts as a context of this name."""
+
+    name: Name
+    columns: list[ColumnName] = Field(min_length=1, max_length=500)
+    categories: list[ColumnName] = Field(default=[], description="Those of `columns` whose numbers are codes.")
+    missing: Spellings | None = Field(default=None, description="Spellings of a missing value in these columns.")
 
 
 class Exclusion(Input):
@@ -143,6 +163,7 @@ class ContextSchema(Input):
     decision: Decision | None = None
     score: Score | None = None
     label: Label | None = None
+    amount: Amount | None = None
     positive_is: Literal["favourable", "adverse"] = "favourable"
     count: ColumnName | None = Field(default=None, description="A row stands for this many people.")
     weight: ColumnName | None = Field(default=None, description="A sampling weight.")
@@ -150,6 +171,7 @@ class ContextSchema(Input):
     intersections: list[Combination] = Field(default=[], max_length=1000)
     contexts: list[Context] = Field(default=[], max_length=1000)
     joint_contexts: list[Combination] = Field(default=[], max_length=1000)
+    adjustments: list[Adjustment] = Field(default=[], max_length=20)
     features: list[ColumnName] = Field(default=[], max_length=10_000, description="The model's inputs.")
     id: ColumnName | None = Field(default=None, description="Names one prediction, so that labels can join it later.")
     time: ColumnName | None = Field(default=None, description="When each prediction was made, for windows.")
@@ -158,9 +180,7 @@ class ContextSchema(Input):
     exclude: list[Exclusion] = Field(default=[], max_length=100)
 
     @model_validator(mode="after")
-    def _has_an_outcome(self) -> Self:
-        if not (self.decision or self.score or self.label):
-            raise ValueError("give a `decision`, a `score` or a `label`")
+    def _a_continuous_label_has_a_scale(self) -> Self:
         if self.has_continuous_label and not self.score:
             raise ValueError("a continuous label is on the score's scale, so it needs a `score`")
         return self
@@ -187,12 +207,23 @@ class ContextSchema(Input):
 
     def missing_in(self, column: str) -> list[Value]:
         """The schema's spellings of a missing value, and the column's own."""
-        parts = (self.decision, self.score, self.label, *self.protected, *self.contexts)
+        parts = (self.decision, self.score, self.label, self.amount, *self.protected, *self.contexts)
         own = [value for part in parts if part and part.column == column for value in part.missing or []]
         codes = [
             value for part in self.protected if part.column == column and part.bins for value in part.unknown or []
         ]
+        own += [value for part in self.adjustments if column in part.columns for value in part.missing or []]
         return [*self.missing, *own, *codes]
+
+    @property
+    def conditions(self) -> dict[str, Justified]:
+        """All that a rule's `context` can name."""
+        contexts: dict[str, Justified] = {part.column: part for part in self.contexts}
+        return contexts | {part.name: part for part in self.adjustments}
+
+    @property
+    def has_outcome(self) -> bool:
+        return bool(self.decision or self.score or self.label or self.amount)
 
     @property
     def has_classes(self) -> bool:

@@ -54,7 +54,39 @@ class Group(StratumGroup):
     labelled: int | None = Field(default=None, description="Those of `n` whom `amplification` rests on.")
     ratio: float | None = None
     ratio_interval: Interval | None = None
+    mean: float | None = Field(default=None, description="Of an amount, overall.")
+    median: float | None = None
+    population_share: float | None = None
     reliability: list[ReliabilityPoint] | None = None
+
+
+class Coefficient(Output):
+    coefficient: float | None = Field(description="Of being in `a` and not in `b`.")
+    standard_error: float | None
+
+
+class Regression(Output):
+    linear: Coefficient = Field(description="By least squares, with the HC1 error.")
+    logistic: Coefficient | None = Field(description="In log odds, for an outcome of yes or no.")
+
+
+class Decomposition(Output):
+    """Gelbach's: `raw` is the sum of `explained` and `left`, whatever the order of the controls."""
+
+    raw: float
+    explained: dict[str, float | None] = Field(description="By control.")
+    left: float = Field(description="The linear coefficient.")
+
+
+class Tests(Output):
+    """Of `a`'s selections against `b`'s. Within a context they are over the strata that hold both."""
+
+    exact_p: float | None = Field(description="Fisher's, two-sided. Null with weights, or where it costs too much.")
+    shortfall: float | None = Field(description="The expected less the actual selections of `a`.")
+    z: float | None
+    p: float | None
+    odds_ratio: float | None
+    breslow_day_p: float | None = Field(description="Of the odds ratio being the same in every stratum.")
 
 
 class Pair(Output):
@@ -66,7 +98,11 @@ class Pair(Output):
     ratio_interval: Interval | None
     undefined: Reason
     rate: str | None = Field(default=None, description="Of two rates, the one with the larger difference.")
-    standardised_difference: float | None = Field(default=None, description="Cohen's d, for scores.")
+    standardised_difference: float | None = Field(default=None, description="Cohen's d, for scores and amounts.")
+    percent_difference: float | None = Field(default=None, description="On logarithms: 100 × (a / b − 1).")
+    regression: Regression | None = None
+    decomposition: Decomposition | None = None
+    tests: Tests | None = None
 
 
 class Stratum(Output):
@@ -139,7 +175,12 @@ class RowSample(Output):
 class Tie(Output):
     attribute: str
     feature: str
-    association: float | None = Field(description="Bias-corrected Cramér's V.")
+    association: float | None = Field(description="Bias-corrected Cramér's V, or a control's correlation.")
+
+
+class Unfit(Output):
+    reason: str
+    columns: list[str] = Field(description="The controls at fault.")
 
 
 class Measurement(Output):
@@ -173,7 +214,10 @@ class Measurement(Output):
     worst_pair: list[list[str]] | None = None
     equal_features_unequal_scores: float | None = Field(default=None, description="How many such pairs there are.")
     protected_features: list[str] | None = None
-    ties: list[Tie] | None = Field(default=None, description="The features, by their tie to each protected column.")
+    ties: list[Tie] | None = Field(
+        default=None, description="How closely each feature or control is tied to the groups."
+    )
+    unfit: Unfit | None = Field(default=None, description="Why an adjustment gives some or all groups no figure.")
     noise_floor: float | None = Field(default=None, description="The mean_stratum that a fair model gets by chance.")
 
 

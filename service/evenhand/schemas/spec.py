@@ -124,6 +124,12 @@ class Spec(Input):
     policy: list[Rule] = Field(default=[], max_length=1000)
     explore: Explore | None = None
 
+    @model_validator(mode="after")
+    def _has_something_to_measure(self) -> Self:
+        if not (self.context_schema.has_outcome or self.metrics):
+            raise ValueError("give the context schema a `decision`, a `score`, a `label` or an `amount`")
+        return self
+
     @property
     def alpha(self) -> float:
         return 1 - self.confidence
@@ -135,11 +141,20 @@ class Spec(Input):
         """Every column that the spec names."""
         schema, explore = self.context_schema, self.explore or Explore()
         searched = explore.subgroups.columns if explore.subgroups else []
-        parts = [schema.decision, schema.score, schema.label, *schema.protected, *schema.contexts, *schema.exclude]
+        parts = [
+            schema.decision,
+            schema.score,
+            schema.label,
+            schema.amount,
+            *schema.protected,
+            *schema.contexts,
+            *schema.exclude,
+        ]
         named = [part.column for part in (*parts, *explore.contexts, *searched) if part]
         named += [
             name for name in (schema.people_column, schema.weight, schema.id, schema.time, *schema.features) if name
         ]
+        named += [name for adjustment in schema.adjustments for name in adjustment.columns]
         named += [name for metric in self.metrics or [] for name in metric.columns()]
         return list(dict.fromkeys(named))
 

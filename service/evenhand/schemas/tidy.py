@@ -54,12 +54,26 @@ def _figures(measurement: Json) -> Iterator[Json]:
     for pair in measurement["pairs"]:
         where = {"level": "pair", "group": _name(pair["a"]), "versus": _name(pair["b"])}
         yield from _numbers(pair, where, "difference", prefix=f"{pair['rate']}_" if pair.get("rate") else "")
+        yield from (where | figure for figure in _within_a_pair(pair))
     for stratum in measurement["strata"]:
         where = {"stratum": _name(stratum["stratum"])}
         yield from _numbers(stratum, where | {"level": "stratum", "n": stratum["n"]})
         for group in stratum["groups"]:
             own = {"level": "stratum_group", "group": _name(group["group"]), "n": group["n"]}
             yield from _numbers(group, where | own)
+
+
+def _within_a_pair(pair: Json) -> Iterator[Json]:
+    """Regressions, decompositions and tests, with fields such as `regression.linear.coefficient`."""
+
+    def flat(path: str, part: Any) -> Iterator[Json]:
+        if not isinstance(part, dict):
+            yield _figure(path, part)
+        for name, inner in part.items() if isinstance(part, dict) else ():
+            yield from flat(f"{path}.{name}", inner)
+
+    for name in ("regression", "decomposition", "tests"):
+        yield from flat(name, pair[name]) if pair.get(name) else ()
 
 
 def _numbers(part: Json, where: Json, main: str = "value", prefix: str = "") -> Iterator[Json]:

@@ -1,7 +1,7 @@
 """One pass over the rows makes every summary that the measurements need."""
 
 import dataclasses
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -12,8 +12,8 @@ from evenhand.cells.notation import Notation
 from evenhand.core.counting.encode import EncodedPiece, Encoder, Meanings
 from evenhand.core.counting.outcomes import by_decision
 from evenhand.core.counting.pieces import Piece, Reader
-from evenhand.core.counting.summaries import Rows, Summary, Tally, widest
-from evenhand.core.tables import MOST_PEOPLE, Table, is_key, people, stack
+from evenhand.core.counting.summaries import Passes, Rows, Summary, Tally, widest
+from evenhand.core.tables import MOST_PEOPLE, Table, is_key, people
 from evenhand.errors import ProblemError
 
 T = TypeVar("T")
@@ -24,21 +24,29 @@ MOST_THREADS = 4
 class Summaries:
     tables: list[Table]
     kept_rows: Table
+    # Goes through the rows that `Passes` asked for, a piece at a time.
+    pieces: Callable[[], Iterable[Table]]
     meanings: Meanings
     rows: int
     people: int
     weightless: int
     # In a window, a group that a spec names may be absent.
     windowed: bool = False
-    # False for the result of `repeated`. Its counts need not be whole numbers, so its people cannot be shuffled.
-    real: bool = True
+    # Above 1 in the result of `repeated`, whose counts need not be whole numbers.
+    times: float = 1.0
     _remembered: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
+    _of_rows: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
 
-    def remember(self, key: Hashable, make: Callable[[], T]) -> T:
-        """For work that measurements of different protected columns share."""
-        if key not in self._remembered:
-            self._remembered[key] = make()
-        return self._remembered[key]  # type: ignore[no-any-return]
+    @property
+    def real(self) -> bool:
+        return self.times == 1
+
+    def remember(self, key: Hashable, make: Callable[[], T], of_rows: bool = False) -> T:
+        """For work that measurements share. What is made `of_rows`, from `pieces`, outlives `repeated`."""
+        known = self._of_rows if of_rows else self._remembered
+        if key not in known:
+            known[key] = make()
+        return known[key]  # type: ignore[no-any-return]
 
     def repeated(self, times: float) -> "Summaries":
         """As if each row stood for so many times its people."""
@@ -51,7 +59,7 @@ class Summaries:
             self,
             tables=[scaled(table, True) for table in self.tables],
             kept_rows=scaled(self.kept_rows, False),
-            real=False,
+            times=times,
             _remembered={},
         )
 
@@ -68,28 +76,41 @@ class Summaries:
 
 def summarise(wanted: Sequence[Summary], encoder: Encoder, read: Reader, on_rows: Callable[[int], None]) -> Summaries:
     """The one pass. All who keep rows share one table of them, so that their rows line up."""
-    kept = Rows(tuple(dict.fromkeys(field for one in wanted if isinstance(one, Rows) for field in one.fields)))
+    kept, passes = (
+        kind(tuple(dict.fromkeys(field for one in wanted if isinstance(one, kind) for field in one.fields)))
+        for kind in (Rows, Passes)
+    )
     tallies = widest(one for one in wanted if isinstance(one, Tally))
     parts: dict[Summary, list[Table]] = {one: [] for one in tallies}
-    if kept.fields:
-        parts[kept] = []
-    rows = everyone = 0
-    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads:
-        for piece in _at_least_one(read(encoder.columns()), encoder.columns()):
-            encoded = EncodedPiece(by_decision(piece, encoder.schema), encoder, threads)
-            table = Table(encoded.fields, encoded.tally)
-            for summary, so_far in parts.items():
-                so_far[:] = summary.merge([*so_far, summary.take(table)], last=False)
-            rows, everyone = rows + piece.size, everyone + encoded.people
-            on_rows(rows)
+    parts |= {one: [] for one in (kept, passes) if one.fields}
+    rows = everyone = counted = 0
+    for size, encoded in _encoded(encoder, read):
+        table = Table(encoded.fields, encoded.tally)
+        for summary, so_far in parts.items():
+            so_far[:] = summary.merge([*so_far, summary.take(table)], last=False)
+        rows, everyone, counted = rows + size, everyone + encoded.people, counted + len(table)
+        on_rows(rows)
     if everyone > MOST_PEOPLE:
         detail = f"The counts add up to more than {MOST_PEOPLE:,}."
         raise ProblemError("invalid_count", detail, column=encoder.schema.people_column)
     meanings = encoder.settle()
-    made = {one: one.merge([_with_final_codes(stack(parts.pop(one)), meanings)], last=True)[0] for one in list(parts)}
-    kept_rows = made.pop(kept, Table({}, np.zeros((1, 0))))
-    weightless = everyone - int(people(made[tallies[0]].tally).sum())
-    return Summaries(list(made.values()), kept_rows, meanings, rows, everyone, weightless)
+    made = {
+        one: one.merge([_with_final_codes(part, meanings) for part in parts.pop(one)], last=True) for one in list(parts)
+    }
+
+    def pieces() -> Iterable[Table]:
+        if sum(map(len, made[passes])) == counted:
+            return made[passes]
+        return (_with_final_codes(Table(one.fields, one.tally), meanings) for _, one in _encoded(encoder, read))
+
+    tables, (kept_rows,) = [made[one][0] for one in tallies], made.get(kept, [Table({}, np.zeros((1, 0)))])
+    return Summaries(tables, kept_rows, pieces, meanings, rows, everyone, everyone - int(people(tables[0].tally).sum()))
+
+
+def _encoded(encoder: Encoder, read: Reader) -> Iterator[tuple[int, EncodedPiece]]:
+    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads:
+        for piece in _at_least_one(read(encoder.columns()), encoder.columns()):
+            yield piece.size, EncodedPiece(by_decision(piece, encoder.schema), encoder, threads)
 
 
 def _at_least_one(pieces: Iterable[Piece], columns: list[str]) -> Iterable[Piece]:

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.counting.fields import Category, Derived, Feature, Field, past_threshold
+from evenhand.core.counting.fields import Category, Derivations, Derived, Feature, Field, past_threshold
 from evenhand.core.counting.numbers import parse_numbers, read_counts, read_numbers, read_weights
 from evenhand.core.counting.pieces import Reader
 from evenhand.schemas.context import ContextSchema, Quantiles
@@ -17,16 +16,8 @@ _MAGNITUDE = np.int64(2**63 - 1)
 # "0, 1, 2, 3+" is a category. A column with more numbers than this and hardly a word is numeric, and the word an error.
 MOST_NUMBERS_IN_A_CATEGORY = 20
 SLIP_SHARE = 0.1
-
-
-@dataclass(frozen=True)
-class Derivations:
-    """Cuts are exact, and weighted by `count`. `resolved` lists by column those that came from the data."""
-
-    median_score: float
-    edges: dict[Field, list[float]]
-    resolved: dict[str, list[float]]
-    numeric_features: set[str]
+# A typical value is the median of this many rows.
+TYPICAL_OF = 1000
 
 
 def derive(schema: ContextSchema, fields: Sequence[Field], read: Reader) -> Derivations:
@@ -46,12 +37,25 @@ def derive(schema: ContextSchema, fields: Sequence[Field], read: Reader) -> Deri
         edges[field] = find_quantiles(read, column, schema, parts) if parts else find_mean(read, column, schema)
         resolved[column] = list(dict.fromkeys([*resolved.get(column, []), *edges[field]]))
     features = [field.column for field in fields if isinstance(field, Feature)]
-    return Derivations(median[0] if median else np.nan, edges, resolved, numeric_features(read, features, schema))
+    numeric, centre = numeric_features(read, features, schema), _typical_amount(read, schema)
+    return Derivations(median[0] if median else np.nan, edges, resolved, numeric, centre)
 
 
-def numeric_features(read: Reader, columns: Sequence[str], schema: ContextSchema) -> set[str]:
+def _typical_amount(read: Reader, schema: ContextSchema) -> float:
+    for piece in read([schema.amount.column]) if schema.amount else ():
+        ((column, cells),) = piece.cells.items()
+        amounts = parse_numbers(cells[:TYPICAL_OF], schema.missing_in(column))[0].astype(float)
+        amounts = np.log(amounts) if schema.amount and schema.amount.log else amounts
+        if np.isfinite(amounts).any():
+            return float(np.median(amounts[np.isfinite(amounts)]))
+    return 0.0
+
+
+def numeric_features(read: Reader, columns: Sequence[str], schema: ContextSchema) -> dict[str, float]:
+    """The columns that hold numbers, each with a typical one."""
     if not columns:
-        return set()
+        return {}
+    typical: dict[str, float] = {}
     words: Counter[str] = Counter()
     seen: dict[str, Floats] = {column: np.empty(0) for column in columns}
     rows = 0
@@ -62,11 +66,15 @@ def numeric_features(read: Reader, columns: Sequence[str], schema: ContextSchema
                 continue
             numbers, wrong = parse_numbers(piece.cells[column], schema.missing_in(column))
             words[column] += int(wrong.sum())
-            if len(seen[column]) <= MOST_NUMBERS_IN_A_CATEGORY:
-                seen[column] = np.union1d(seen[column], numbers[~np.isnan(numbers)])[: MOST_NUMBERS_IN_A_CATEGORY + 1]
+            for some in (numbers[:TYPICAL_OF], numbers):
+                if len(seen[column]) <= MOST_NUMBERS_IN_A_CATEGORY and len(given := some[~np.isnan(some)]):
+                    typical.setdefault(column, float(np.median(given[:TYPICAL_OF])))
+                    seen[column] = np.union1d(seen[column], given)[: MOST_NUMBERS_IN_A_CATEGORY + 1]
     varied = {column for column in columns if len(seen[column]) > MOST_NUMBERS_IN_A_CATEGORY}
     return {
-        column for column in columns if not words[column] or (column in varied and words[column] < SLIP_SHARE * rows)
+        column: typical.get(column, 0.0)
+        for column in columns
+        if not words[column] or (column in varied and words[column] < SLIP_SHARE * rows)
     }
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.counting.derive import Derivations
 from evenhand.core.counting.dimensions import Coding, DimensionCoder
-from evenhand.core.counting.fields import Category, Derived, Feature, Field, OutcomeColumn, category
-from evenhand.core.counting.numbers import read_counts, read_numbers, read_scale, read_weights
+from evenhand.core.counting.fields import Category, Derivations, Derived, Feature, Field, OutcomeColumn, category
+from evenhand.core.counting.misreadings import Extremes
+from evenhand.core.counting.numbers import read_amounts, read_counts, read_numbers, read_scale, read_weights
 from evenhand.core.counting.outcomes import MISSING, OutcomeCoder, settle_classes
 from evenhand.core.counting.pieces import Piece
 from evenhand.core.wording.notes import Note
@@ -45,6 +45,10 @@ class Encoder:
     def __init__(self, schema: ContextSchema, fields: list[Field], derived: Derivations, limits: Limits) -> None:
         self.schema, self.fields, self.derived, self.limits = schema, fields, derived, limits
         self.missing: Counter[str] = Counter()
+        # Unless the spec says that a column has no codes for a missing value, its numbers are watched for them.
+        watched = [name for part in schema.adjustments if part.missing != [] for name in part.columns]
+        watched += [schema.amount.column] if schema.amount and schema.amount.missing != [] else []
+        self.extremes = {name: Extremes() for name in watched}
         self.dimensions: dict[Field, DimensionCoder] = {}
         self.outcomes: dict[Field, OutcomeCoder] = {}
         for field in self.fields:
@@ -58,6 +62,7 @@ class Encoder:
 
     def columns(self) -> list[str]:
         names = [*_scale_columns(self.schema), *filter(None, (self.schema.people_column, self.schema.weight))]
+        names += [self.schema.amount.column] if self.schema.amount else []
         for field in self.fields:
             if isinstance(field, Derived):
                 names += field.columns
@@ -85,6 +90,7 @@ class Encoder:
             missing[coder.column] = int(coder.vocabulary.people[meaning.of_provisional == MISSING].sum())
         notes = [note for coding in codings.values() for note in (*coding.doubts, *coding.findings)]
         notes += [note for meaning in meanings for note in meaning.doubts]
+        notes += [note for name, seen in self.extremes.items() for note in seen.doubts(name, "missing")]
         values = {field: coder.values() for field, coder in self.outcomes.items()}
         return Meanings(codings, final_codes, classes, missing, self.derived, notes, self.dimensions, values)
 
@@ -93,7 +99,7 @@ class EncodedPiece:
     """The fields of one piece. Rows that stand for nobody, or weigh nothing, are left out."""
 
     def __init__(self, piece: Piece, encoder: Encoder, threads: Executor) -> None:
-        self.schema, self.median_score, self._encoder = encoder.schema, encoder.derived.median_score, encoder
+        self.schema, self.derived, self._encoder = encoder.schema, encoder.derived, encoder
         counts, weights = read_counts(piece, self.schema), read_weights(piece, self.schema)
         self.people = piece.size if counts is None else int(counts.sum())
         tally = np.ones((1, piece.size)) if counts is None else counts[None]
@@ -105,6 +111,8 @@ class EncodedPiece:
         self._numbers: dict[str, Floats] = {}
         for column in _scale_columns(self.schema):
             self._keep(column, read_scale(self.piece, column, self.schema))
+        if self.schema.amount:
+            self._keep(self.schema.amount.column, read_amounts(self.piece, self.schema))
         coded = [*encoder.dimensions, *encoder.outcomes] if self.piece.size >= ROWS_FOR_THREADS else []
         # Each thread runs in a copy of our context, which holds numpy's settings for ignoring NaN warnings.
         begun = {field: threads.submit(copy_context().run, self._read, field) for field in coded}
@@ -120,6 +128,8 @@ class EncodedPiece:
     def _keep(self, column: str, numbers: Floats) -> None:
         if column not in self._numbers:
             self._encoder.missing[column] += int(self.tally[0, np.isnan(numbers)].sum())
+            if column in self._encoder.extremes:
+                self._encoder.extremes[column].see(numbers, self._counts)
         self._numbers[column] = numbers
 
     def _read(self, field: Field) -> NDArray[Any]:

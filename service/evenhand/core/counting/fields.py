@@ -1,6 +1,6 @@
 """What a summary can read from a row. Equal fields are read once, and share their tables."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.numbers import thresholds_reached
 from evenhand.core.counting.outcomes import MISSING, NEGATIVE
-from evenhand.schemas.context import ContextSchema, Dimension
+from evenhand.schemas.context import Adjustment, ContextSchema, Dimension
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,21 @@ Field = Category | OutcomeColumn | Feature | Derived
 Fields = tuple[Field, ...]
 
 
+@dataclass(frozen=True)
+class Derivations:
+    """Cuts are exact, and weighted by `count`. `resolved` lists by column those that came from the data."""
+
+    median_score: float
+    edges: dict[Field, list[float]]
+    resolved: dict[str, list[float]]
+    # Sums of powers are taken about a typical value, so that they keep their precision.
+    numeric_features: dict[str, float]
+    amount_centre: float
+
+
 class Frame(Protocol):
     schema: ContextSchema
-    median_score: float
+    derived: Derivations
     tally: Floats
 
     def numbers(self, column: str) -> Floats: ...
@@ -57,6 +69,11 @@ class Frame(Protocol):
 
 def category(dimension: Dimension) -> Category:
     return Category(dimension.model_dump_json(include={*Dimension.model_fields, "unknown"}), dimension)
+
+
+def control_fields(adjustment: Adjustment) -> dict[str, Field]:
+    codes = adjustment.categories
+    return {name: category(Dimension(column=name)) if name in codes else Feature(name) for name in adjustment.columns}
 
 
 def decision_field(schema: ContextSchema) -> Field:
@@ -71,6 +88,11 @@ def label_field(schema: ContextSchema) -> Field:
     if schema.label.continuous:
         return Derived(past_threshold, (schema.label.column,))
     return OutcomeColumn(schema.label.column, "label")
+
+
+def outcome_fields(schema: ContextSchema, inputs: Sequence[str]) -> Fields:
+    readers = {"decision": decision_field, "label": label_field}
+    return tuple(read(schema) for name, read in readers.items() if name in inputs)
 
 
 def swept_fields(schema: ContextSchema, size: int, with_label: bool) -> tuple[Field, ...]:
@@ -88,7 +110,7 @@ def past_threshold(frame: Frame, column: str) -> Ints:
     if isinstance(threshold, float):
         past = values >= values.dtype.type(threshold)
     else:
-        past = values > np.float64(frame.median_score)
+        past = values > np.float64(frame.derived.median_score)
     return np.where(np.isnan(values), MISSING, past + np.int8(NEGATIVE))
 
 

@@ -107,6 +107,17 @@ def read_scale(piece: Piece, column: str, schema: ContextSchema) -> Floats:
     return numbers
 
 
+def read_amounts(piece: Piece, schema: ContextSchema) -> Floats:
+    assert schema.amount
+    amounts = read_numbers(piece, schema.amount.column, schema)
+    if schema.amount.log and (wrong := amounts <= 0).any():
+        advice = (
+            "which has no logarithm. Turn `log` off, leave such rows out with `exclude`, or list it under `missing`."
+        )
+        raise piece.fault("not_positive", schema.amount.column, wrong, advice)
+    return amounts
+
+
 def read_counts(piece: Piece, schema: ContextSchema) -> Floats | None:
     if not schema.people_column:
         return None

@@ -13,6 +13,7 @@ from evenhand.core.tables import Table, radix_of, squares, stack, weight
 
 # Parts are added up once they hold this many cells, which bounds memory without adding up after every piece.
 CELLS_BEFORE_MERGING = 2**20
+MOST_NUMBERS_HELD = 2**25
 
 
 class PowerSum(NamedTuple):
@@ -73,7 +74,26 @@ class Rows:
         return [stack(parts)] if last else parts
 
 
-Summary = Tally | Rows
+@dataclass(frozen=True)
+class Passes:
+    """The rows, for work that goes through them again, as a regression does. Memory does not grow with them."""
+
+    fields: tuple[Field, ...]
+
+    def by(self, keys: Iterable[Field]) -> Self:
+        return replace(self, fields=(*keys, *self.fields))
+
+    def take(self, piece: Table) -> Table:
+        return Table({field: piece[field] for field in self.fields}, piece.tally)
+
+    def merge(self, parts: list[Table], last: bool) -> list[Table]:
+        """Once the pieces outgrow their budget they are all let go, and each pass reads the batches again."""
+        if len(parts[0]) and sum(map(len, parts)) * (len(self.fields) + 1) <= MOST_NUMBERS_HELD:
+            return parts
+        return [parts[0].where(np.zeros(len(parts[0]), bool))]
+
+
+Summary = Tally | Rows | Passes
 
 
 class Moments(NamedTuple):

@@ -39,6 +39,8 @@ def _answers(schema: ContextSchema) -> Iterator[tuple[InputName, Field]]:
         yield "decision", decision_field(schema)
     if schema.score:
         yield "score", known(schema.score.column)
+    if schema.amount:
+        yield "amount", known(schema.amount.column)
 
 
 def doubts(breakdowns: list[Breakdown]) -> Iterator[Note]:

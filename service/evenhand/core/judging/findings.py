@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from evenhand.cells.text import name_key
 from evenhand.core.catalog import metric_for, title_of
-from evenhand.core.judging.hidden import from_measurements
+from evenhand.core.judging.hidden import STRONG_TIE, from_measurements
 from evenhand.core.judging.limits import flaw_of
 from evenhand.core.measurements import lacking_reference
 from evenhand.core.measuring.breakdown import Breakdown
@@ -16,11 +17,11 @@ from evenhand.core.wording import about_data, about_results
 from evenhand.core.wording.checks import limit_ineffective
 from evenhand.core.wording.notes import Note
 from evenhand.core.wording.phrases import Subject
+from evenhand.schemas.context import Adjustment
 from evenhand.schemas.result import Check, Finding, Measurement
 from evenhand.schemas.spec import Spec
 
 SMALL_GROUP = 30
-STRONG_TIE = 0.3
 MANY_UNKNOWN = 0.1
 # These doubts arise in a check, and have no finding of their own to stand for them.
 OF_A_CHECK = ("low_coverage", "stratum_beyond_limit", "group_beyond_limit")
@@ -50,11 +51,13 @@ def _about_the_spec(spec: Spec) -> Iterator[Note]:
     schema = spec.context_schema
     if schema.decision and schema.has_threshold:
         yield about_data.threshold_unused(schema.decision.column)
-    for context in schema.contexts:
-        if any(attribute.column == context.column for attribute in schema.protected):
-            yield about_results.context_is_protected([context.column], [context.column])
+    protected = {name_key(attribute.column): attribute.column for attribute in schema.protected}
+    for name, context in schema.conditions.items():
+        for column in context.columns if isinstance(context, Adjustment) else [name]:
+            if name_key(column) in protected:
+                yield about_results.context_is_protected([protected[name_key(column)]], [name])
         if not context.justified:
-            yield about_results.context_unjustified([context.column])
+            yield about_results.context_unjustified([name])
     for rule in spec.policy:
         if flaw := flaw_of(rule, spec):
             yield limit_ineffective(
@@ -86,7 +89,7 @@ def _tied_contexts(raw: Breakdown) -> Iterator[Note]:
 
 def _criteria_conflict(breakdown: Breakdown, checks: list[Check]) -> Iterator[Note]:
     ruled = [breakdown.spec.request(check.metric) for check in checks if check.attributes == breakdown.attribute_names]
-    titles: dict[str, str] = {metric_for(request).criterion: title_of(request) for request in ruled}
+    titles: dict[str, str] = {metric_for(request, breakdown.spec).criterion: title_of(request) for request in ruled}
     titles.pop("none", None)
     if len(titles) > 1 and base_rates_differ(breakdown):
         yield about_results.criteria_conflict(breakdown.attribute_names, titles)

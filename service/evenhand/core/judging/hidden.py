@@ -17,12 +17,13 @@ LOW_COVERAGE = 0.5
 FEWEST_COMPARED = 15
 EXPLAINED_SHARE = 0.5
 REVEALED_FACTOR = 1.5
+STRONG_TIE = 0.3
 
 
 def from_measurements(measurements: list[Measurement], spec: Spec) -> list[Note]:
     """The first metric that shows a thing speaks for the rest. Rates go first, as they are easier to picture."""
     raw = {(m.metric, str(m.attributes), m.class_): m for m in measurements if not m.context}
-    disparities = {request.key for request in spec.metrics or [] if metric_for(request).value_is == "disparity"}
+    disparities = {request.key for request in spec.metrics or [] if metric_for(request, spec).value_is == "disparity"}
     said: dict[tuple[str, ...], Note] = {}
     for taken in sorted(measurements, key=lambda taken: taken.metric in disparities):
         subject = subject_of(taken, spec)
@@ -38,7 +39,15 @@ def from_measurements(measurements: list[Measurement], spec: Spec) -> list[Note]
 
 def _about(taken: Measurement, subject: Subject, alpha: float) -> Iterator[Note]:
     thin = [(group.group, group.coverage) for group in taken.groups if group.compared and group.coverage < LOW_COVERAGE]
-    if taken.n and taken.attributes and (thin or taken.coverage < LOW_COVERAGE):
+    if taken.unfit:
+        without = [group.group for group in taken.groups if group.compared and not group.coverage]
+        yield about_results.adjustment_unfit(subject, taken.unfit, [] if taken.value is None else without)
+    if taken.ties and taken.context:
+        ties = sorted(((tie.feature, tie.association or 0) for tie in taken.ties), key=lambda tie: -tie[1])
+        is_thin = (taken.unfit.reason == "control_is_group") if taken.unfit else taken.coverage < LOW_COVERAGE
+        if strong := [tie for tie in ties if tie[1] >= STRONG_TIE] or ties[: 3 * is_thin]:
+            yield about_results.controls_track_attribute(subject, dict(strong), taken.coverage if is_thin else None)
+    if taken.n and taken.attributes and not taken.unfit and (thin or taken.coverage < LOW_COVERAGE):
         yield about_results.low_coverage(subject, [(None, taken.coverage)] if taken.coverage < LOW_COVERAGE else thin)
     pooled, widest = taken.forms.get("binarised"), taken.forms.get("max_pairwise")
     if pooled is not None and widest and pooled < widest / 2 and ends(taken.form_intervals["max_pairwise"])[0] > 0:
@@ -63,7 +72,7 @@ def _context_effects(raw: Measurement, within: Measurement, subject: Subject, is
         old = before.get((str(new.a), str(new.b), new.rate))
         if not old or old.difference is None or new.difference is None or not {str(new.a), str(new.b)} <= well_compared:
             continue
-        move = Move(old.a, old.b, old.difference, new.difference, is_disparity)
+        move = Move(old.a, old.b, old.difference, new.difference, is_disparity, within.ties is not None)
         if _is_sure(old) and move.overall * move.within < 0 and abs(move.within) > EQUAL_WITHIN:
             turned.append(move)
         elif _is_sure(old) and abs(move.within) <= EXPLAINED_SHARE * abs(move.overall) + EQUAL_WITHIN:

@@ -21,12 +21,13 @@ MOST_PEOPLE = 1e12
 
 
 def metric_of(rule: Rule, spec: Spec) -> Metric:
-    return metric_for(spec.request(rule.metric))
+    return metric_for(spec.request(rule.metric), spec)
 
 
 def subject_of(taken: Measurement, spec: Spec, field: str = "value") -> Subject:
-    title = title_of(spec.request(taken.metric))
-    return Subject(title, taken.metric, taken.attributes, taken.context, taken.class_, field)
+    request = spec.request(taken.metric)
+    units = [quantity.unit for quantity in metric_for(request, spec).quantities]
+    return Subject(title_of(request), taken.metric, taken.attributes, taken.context, taken.class_, field, *units[:1])
 
 
 def fair_rate(measurement: Measurement, field: str) -> float | None:
@@ -87,7 +88,7 @@ def flaw_of(rule: Rule, spec: Spec) -> Flaw | None:
     if not within(1 if direction == "higher" else 0, rule.min, rule.max):
         return "fails_at_1" if direction == "higher" else "fails_at_0"
     if metric.bounded and direction != "higher" and rule.max is not None and rule.max >= 1:
-        return "max_off_scale"
+        return "max_in_per_cent" if any(one.unit == "log" for one in metric.quantities) else "max_off_scale"
     if metric.bounded and direction == "zero" and rule.min is not None and rule.min <= -1:
         return "min_off_scale"
     return None

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evenhand.core.arrays import EQUAL_WITHIN, Flags
+from evenhand.core.arrays import EQUAL_WITHIN, Flags, Ints
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.dimensions import Coding
 from evenhand.core.counting.fields import Field, Fields, category, decision_field
@@ -14,7 +14,7 @@ from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.tables import Table, is_key, number_combinations, people, total_by
 from evenhand.errors import quote
 from evenhand.limits import Limits
-from evenhand.schemas.context import Dimension, Protected
+from evenhand.schemas.context import Adjustment, Dimension, Protected
 from evenhand.schemas.spec import Spec
 
 T = TypeVar("T")
@@ -42,11 +42,12 @@ class Breakdown:
         attributes: Sequence[Protected],
         context: Sequence[Dimension],
         limits: Limits,
+        adjustment: Adjustment | None = None,
     ) -> None:
         self.spec, self.counts, self.limits = spec, counts, limits
-        self.attributes, self.context = attributes, context
+        self.attributes, self.context, self.adjustment = attributes, context, adjustment
         self.attribute_names = [attribute.column for attribute in attributes]
-        self.context_names = [dimension.column for dimension in context]
+        self.context_names = [adjustment.name] if adjustment else [dimension.column for dimension in context]
         self._attributes, self._context = dimension_fields(attributes, ()), dimension_fields((), context)
         self._shared: dict[Hashable, Any] = {}
 
@@ -120,6 +121,20 @@ class Breakdown:
 
         equal_weights = self.spec.conditioning.weights == "equal"
         return Grid(table, group[enters], stratum, self.groups, name_stratum, equal_weights)
+
+    def group_of(self, piece: Table) -> Ints:
+        """Each row's place among the groups, or −1."""
+        table = self.counts.table(self._attributes)
+        table, place = table.where(self.known(table)), np.zeros(len(piece), np.intp)
+        places = np.zeros(len(table), np.intp)
+        for field in self._attributes:
+            # Numbering the combinations again after each column keeps the lookup table small.
+            radix = self.coding(field).missing + 1
+            codes, renumbered = np.unique(places * radix + table[field], return_inverse=True)
+            lookup = np.full((places.max(initial=0) + 2) * radix, -1)
+            lookup[codes] = np.arange(len(codes))
+            place, places = lookup[place * radix + piece[field]], renumbered
+        return place
 
     def has(self, table: Table, field: Hashable) -> Flags:
         column = table[field]

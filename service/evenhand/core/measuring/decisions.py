@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints, Json, figure
-from evenhand.core.counting.fields import Fields, decision_field, label_field, swept_fields
+from evenhand.core.counting.fields import outcome_fields, swept_fields
 from evenhand.core.counting.numbers import sweep_thresholds
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Summary, Tally
@@ -38,11 +38,6 @@ def has_outcomes(schema: ContextSchema, inputs: Inputs) -> bool:
     return ("decision" not in inputs or schema.has_decision) and ("label" not in inputs or schema.has_binary_label)
 
 
-def outcome_fields(schema: ContextSchema, inputs: Inputs) -> Fields:
-    readers = {"decision": decision_field, "label": label_field}
-    return tuple(read(schema) for name, read in readers.items() if name in inputs)
-
-
 def needs(inputs: Inputs, spec: Spec, _options: Any) -> list[Summary]:
     schema = spec.context_schema
     point: list[Summary] = [Tally(outcome_fields(schema, inputs))] if has_outcomes(schema, inputs) else []
@@ -63,6 +58,7 @@ def rate_metric(
         forms=FORMS,
         with_interval=("value", *FORMS),
         sweeps=True,
+        adjusts=rate.unit == "share" and value_is != "mean_stratum",
         **entry,
     )
 
@@ -99,18 +95,10 @@ class Decided:
 
 
 def decided(asked: ToMeasure) -> Decided:
-    inputs = asked.metric.inputs
-    fields = outcome_fields(asked.schema, inputs)
+    fields = outcome_fields(asked.schema, asked.metric.inputs)
     grid = asked.breakdown.grid(*fields)
-    first, last = grid.table[fields[0]], grid.table[fields[-1]]
-    whole_classes = asked.schema.has_classes and not asked.metric.per_class
-    if whole_classes:
-        # Right and wrong stand in as true positive and false negative.
-        decision, label = (first == last) * 1, np.ones_like(last)
-    else:
-        decision, label = (first == asked.positive) * 1, (last == asked.positive) * 1
-    levels = Levels(grid.cell_of_row, decision, label if "label" in inputs else None, grid.table.tally)
-    return Decided(asked, (fields, asked.positive, whole_classes), grid, levels, 1)
+    levels = Levels(grid.cell_of_row, *asked.positives(grid.table), grid.table.tally)
+    return Decided(asked, (fields, asked.positive, asked.whole_classes), grid, levels, 1)
 
 
 def _swept(asked: ToMeasure, size: int) -> Decided:
@@ -126,7 +114,7 @@ def _swept(asked: ToMeasure, size: int) -> Decided:
 
 def measure(compare: Compare, asked: ToMeasure) -> Measured:
     measurement = _at_the_decision(compare, asked) if has_outcomes(asked.schema, asked.metric.inputs) else None
-    if not asked.spec.sweep:
+    if not asked.spec.sweep or asked.breakdown.adjustment:
         assert measurement
         return measurement
     assert asked.schema.score
@@ -159,7 +147,11 @@ def _at_the_decision(compare: Compare, asked: ToMeasure) -> Measured:
         compare(asked, grid, confusion), grid, partial(_in_strata, compare, asked, grid, confusion)
     )
     ruled = any(rule.metric == asked.name and rule.field in STRATUM_FORMS for rule in asked.spec.policy)
-    if asked.breakdown.counts.real and (ruled or asked.metric.value_is == "mean_stratum"):
+    if (
+        asked.breakdown.counts.real
+        and not asked.breakdown.adjustment
+        and (ruled or asked.metric.value_is == "mean_stratum")
+    ):
         measurement.noise_floor = None
         if measurement.forms["mean_stratum"] is not None:
             by_shuffle = compare(asked, decisions.grid, decisions.shuffled()).details().forms["mean_stratum"].value

@@ -1,6 +1,6 @@
 """What a metric computes from a grid, and how that is written out as a measurement."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from evenhand.core.arrays import Flags, Floats, Ints, Json, figure, lowest, series, zero_where_undefined
+from evenhand.core.measuring.adjusting.comparison import Adjusted
 from evenhand.core.statistics.association import homogeneity
 from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.statistics.intervals import Estimate, p_value
@@ -52,6 +53,8 @@ class Figures:
     # The value that means no gap, where there is one to test against.
     no_gap: float | None = 0.0
     curves: Mapping[str, Estimate] = field(default_factory=dict)
+    # The regressions behind it, one for each rate.
+    adjusted: Sequence[Adjusted] = ()
 
 
 class Figure(NamedTuple):
@@ -79,6 +82,11 @@ def describe(
     figures: Figures, details: Details, grid: Grid, alpha: float, conditioned: bool, **members: Any
 ) -> Measured:
     overall, by_group = coverage(figures.comparable, grid)
+    if figures.adjusted:
+        overall, by_group = (
+            np.minimum.reduce(part) for part in zip(*(one.overlap for one in figures.adjusted), strict=True)
+        )
+        members |= max(figures.adjusted, key=lambda one: bool(one.why)).members()
     value, interval = with_interval(figures.value, alpha)
     if interval and figures.no_gap is not None:
         members["p_value"] = p_value(figures.value, figures.no_gap, alpha, grid.size * len(grid.groups))
@@ -89,14 +97,16 @@ def describe(
         counts = {name: grid.by_group(tally) for name, tally in details.counts.items()}
         columns = group_sizes(grid, by_group[:, 0])
         columns |= _figures(figures.groups, counts, {**figures.curves, **details.group_fields}, alpha, slice(None))
-        members["groups"] = _with_reasons(records(columns), details.why_no_group_value)
+        why_no_figure = next((one.why for one in figures.adjusted if one.why), details.why_no_group_value)
+        members["groups"] = _with_reasons(records(columns), why_no_figure)
         members["pairs"] = _pairs(figures, details, grid.groups, alpha)
     else:
         members["missing"] = int(grid.groups.people.sum() - grid.people.sum())
     if conditioned:
         members |= {"strata": _strata(details, grid, alpha, has_groups), "strata_total": grid.strata}
         members |= {"homogeneity": homogeneity(details.rates, grid)} if details.rates else {}
-    why = _why_no_value(grid, details) if value is None else None
+    unfit = next((one.why for one in figures.adjusted if one.why), None)
+    why = (unfit or _why_no_value(grid, details)) if value is None else None
     return blank(grid.people.sum(), why, float(overall[0]), value=value, interval=interval, **members)
 
 
@@ -189,7 +199,9 @@ def _pairs(figures: Figures, details: Details, groups: Groups, alpha: float) -> 
     columns["undefined"] = ["no_comparison" if value is None else None for value in columns["difference"]]
     columns |= {name: values[rows, 0].tolist() for name, values in details.pair_fields.items()}
     pairs = records(columns)
-    for pair in pairs:
+    for pair, sides in zip(pairs, zip(a[rows], b[rows], strict=True), strict=True):
+        if figures.adjusted:
+            pair |= figures.adjusted[pair.get("rate") == "false_positive_rate"].about_pair(*sides)
         pair |= {name: figure(pair[name]) for name in details.pair_fields if isinstance(pair[name], float)}
     return pairs
 

@@ -37,7 +37,7 @@ def _too_small(frame: Frame, column: str, amounts: tuple[float, ...]) -> Ints:
     assert frame.schema.score
     scores, (low, high), threshold = frame.numbers(column), frame.schema.score.range, frame.schema.score.threshold
     slack = EQUAL_WITHIN * (high - low)  # In floats, 0.7 + 0.1 falls just short of 0.8.
-    cut = threshold - slack if isinstance(threshold, float) else frame.median_score + slack
+    cut = threshold - slack if isinstance(threshold, float) else frame.derived.median_score + slack
     needed = (cut - np.array(amounts[::-1])).astype(scores.dtype if isinstance(threshold, float) else float)
     return np.where(np.isnan(scores), 0, 1 + len(amounts) - np.searchsorted(needed, scores, side="right"))
 

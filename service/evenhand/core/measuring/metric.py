@@ -4,6 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
+import numpy as np
+
+from evenhand.core.arrays import Ints
+from evenhand.core.counting.fields import outcome_fields
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Summary
 from evenhand.core.measuring.breakdown import Breakdown
@@ -12,6 +16,7 @@ from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.strata import OwnFigures, in_each_stratum
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.core.statistics.grid import Grid
+from evenhand.core.tables import Table
 from evenhand.errors import ProblemError
 from evenhand.schemas.base import Input
 from evenhand.schemas.catalog import Criterion, Direction, Family, InputName
@@ -19,8 +24,9 @@ from evenhand.schemas.context import ContextSchema
 from evenhand.schemas.spec import Rule, Spec
 
 # Which measurements a metric has: one for each protected column and intersection ("attribute"), for each protected
-# column alone ("column"), for all the protected columns at once ("all"), and for the whole batch ("batch").
-Scope = Literal["attribute", "column", "all", "batch"]
+# column alone ("column"), for the column that its option `attribute` names ("named"), for all
+# the protected columns at once ("all"), and for the whole batch ("batch").
+Scope = Literal["attribute", "column", "named", "all", "batch"]
 # What a metric's value is. The first four are forms of a comparison, and "disparity" sets each group against everyone.
 # "worst_group" is one group's own figure, and "other_gap" is any other figure whose p-value tests a gap between groups.
 ValueKind = Literal[
@@ -66,6 +72,20 @@ class ToMeasure:
         return self.metric.follows_benefit and self.schema.positive_is == "adverse"
 
     @property
+    def whole_classes(self) -> bool:
+        return self.schema.has_classes and not self.metric.per_class
+
+    def positives(self, table: Table) -> tuple[Ints, Ints | None]:
+        """For each row, 1 where its decision is positive, and the same for its label if the metric reads one."""
+        codes = [table[field] for field in outcome_fields(self.schema, self.metric.inputs)]
+        if self.whole_classes:
+            # Right and wrong stand in as true positive and false negative.
+            return (codes[0] == codes[-1]) * 1, np.ones(len(table), np.intp)
+        return (codes[0] == self.positive) * 1, (
+            codes[-1] == self.positive
+        ) * 1 if "label" in self.metric.inputs else None
+
+    @property
     def strata_count_equally(self) -> bool:
         return bool(self.breakdown.context) and self.spec.conditioning.weights == "equal"
 
@@ -99,8 +119,8 @@ class Metric:
 
     inputs: tuple[InputName, ...]
     options: type[Input] = NoOptions
-    # The members of this entry that depend on the options. The entry itself describes the defaults.
-    varies: Callable[[Any], dict[str, Any]] | None = None
+    # The members of this entry that depend on the options or the schema. The entry itself describes the defaults.
+    varies: Callable[[Any, ContextSchema], dict[str, Any]] | None = None
     # Refuses options that do not fit the rest of the spec.
     validate: Callable[[Spec, Any], None] = lambda _spec, _options: None
     # For "context", "count" or "weight": why it has no meaning here.
@@ -118,12 +138,13 @@ class Metric:
     forms_need: Mapping[str, str] = field(default_factory=dict)
     with_interval: tuple[str, ...] = ("value",)
     sweeps: bool = False
+    adjusts: bool = False
     follows_benefit: bool = False
     # With several classes: whether each is taken as the positive one in turn.
     per_class: bool = True
 
-    def given(self, options: Mapping[str, Any]) -> Self:
-        return replace(self, **self.varies(self.options(**options))) if self.varies else self
+    def given(self, options: Mapping[str, Any], schema: ContextSchema) -> Self:
+        return replace(self, **self.varies(self.options(**options), schema)) if self.varies else self
 
     def direction_of(self, field: str) -> Direction:
         """Which way is fairer, for its value, a form or a FairRate."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
 from evenhand.core.statistics.pooling import PairedRatio, Sample
+from evenhand.core.wording.phrases import Unit
 
 # "positive" and "negative" mean that more is better when that outcome is the favourable one. "favourable" is for
 # a figure that already counts the favourable outcome, whichever that is.
@@ -18,7 +19,7 @@ class Quantity:
     # It may hold {decision}, {outcome} and {favourable}, which the report fills in.
     plainly: str
     better: Better
-    unit: Literal["share", "number"] = "share"
+    unit: Unit = "share"
     # The member of a group that holds it.
     field: str = "value"
 

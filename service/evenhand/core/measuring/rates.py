@@ -1,29 +1,55 @@
 """The ways in which metrics compare a rate between groups."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats
+from evenhand.core.counting.fields import outcome_fields
+from evenhand.core.counting.outcomes import MISSING
+from evenhand.core.measuring.adjusting.comparison import Adjusted
 from evenhand.core.measuring.describe import Details, Figures
 from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.measuring.quantities import EVERYONE, FALSE_POSITIVE, SELECTION, TRUE_POSITIVE, Rate
 from evenhand.core.statistics import intervals
-from evenhand.core.statistics.comparison import FORMS, Comparison
-from evenhand.core.statistics.confusion import Confusion
+from evenhand.core.statistics.comparison import FORMS, Comparison, Forms
+from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
 from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate
 from evenhand.core.statistics.pooling import Sample
+from evenhand.core.tables import Table
 
 # Equalized odds gives each group both rates, under these names.
 TWO_RATES = replace(TRUE_POSITIVE, field="true_positive_rate"), replace(FALSE_POSITIVE, field="false_positive_rate")
+RateComparison = Comparison | Adjusted
 
 
-def compare_rate(rate: Rate, headline: str, _asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
-    return figures_of(Comparison(rate.sample(confusion), grid), headline, rate.why_undefined)
+def comparison_of(rate: Rate, asked: ToMeasure, grid: Grid, confusion: Confusion) -> RateComparison:
+    if not asked.breakdown.adjustment:
+        return Comparison(rate.sample(confusion), grid)
+    key = rate.hits, rate.among, asked.metric.inputs, asked.positive, asked.flipped, asked.whole_classes
+    return Adjusted(asked.breakdown, grid, key, partial(_hits, rate, asked), rate.sample(confusion))
 
 
-def figures_of(comparison: Comparison, headline: str, why_undefined: str) -> Figures:
+def _hits(rate: Rate, asked: ToMeasure, piece: Table) -> Floats:
+    """1 for a hit and 0 for a miss, among the rows in the rate's denominator."""
+    codes = [piece[field] for field in outcome_fields(asked.schema, asked.metric.inputs)]
+    decision, label = asked.positives(piece)
+    by_part = np.array([(part in rate.hits) if part in rate.among else np.nan for part in (TN, FN, FP, TP)], float)
+    hits = by_part[2 * (decision ^ asked.flipped) + (0 if label is None else label ^ asked.flipped)]
+    return np.where((codes[0] != MISSING) & (codes[-1] != MISSING), hits, np.nan)
+
+
+def compare_rate(rate: Rate, headline: str, asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
+    return figures_of(comparison_of(rate, asked, grid, confusion), headline, rate.why_undefined)
+
+
+def _regressions(*comparisons: Forms) -> list[Adjusted]:
+    return [comparison for comparison in comparisons if isinstance(comparison, Adjusted)]
+
+
+def figures_of(comparison: RateComparison, headline: str, why_undefined: str) -> Figures:
     sample = comparison.sample
 
     def details() -> Details:
@@ -40,12 +66,18 @@ def figures_of(comparison: Comparison, headline: str, why_undefined: str) -> Fig
 
     no_gap = 1.0 if headline == "min_max_ratio" else 0.0
     return Figures(
-        comparison.form(headline), comparison.groups, comparison.differences, comparison.comparable, details, no_gap
+        comparison.form(headline),
+        comparison.groups,
+        comparison.differences,
+        comparison.comparable,
+        details,
+        no_gap,
+        adjusted=_regressions(comparison),
     )
 
 
 def compare_impact(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
-    comparison, groups = Comparison(SELECTION.sample(confusion), grid), grid.groups
+    comparison, groups = comparison_of(SELECTION, asked, grid, confusion), grid.groups
     figures = figures_of(comparison, "min_max_ratio", SELECTION.why_undefined)
     to_reference = groups.reference_named and asked.options.against == "reference"
     with_reference = groups.pairs[1] == groups.compared_reference
@@ -91,20 +123,20 @@ def _to_benchmarks(ratios: Estimate, a_may: Flags, b_may: Flags) -> Estimate:
     return Estimate(lower(ratios.value, ratios.value), bounds)
 
 
-def _ratios_to(comparator: int | None, comparison: Comparison) -> Estimate:
+def _ratios_to(comparator: int | None, comparison: RateComparison) -> Estimate:
     groups = comparison.grid.groups
     if comparator is None:
         return intervals.without_interval(np.full((len(groups), 1), np.nan))
     everyone = np.arange(len(groups))
-    ratios = intervals.ratio(*comparison.sides(everyone, np.full_like(everyone, comparator)))
+    ratios = comparison.ratios_of(everyone, np.full_like(everyone, comparator))
     itself = (everyone == comparator)[:, None] & ~np.isnan(ratios.value)
     return ratios.map(lambda values: np.where(itself, 1.0, values)).where(groups.compared[:, None])
 
 
-def compare_odds(_asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
+def compare_odds(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
     """The worse of two rates. With either one undefined, the worse is unknown."""
     names = [rate.field for rate in TWO_RATES]
-    both = hits, alarms = [Comparison(rate.sample(confusion), grid) for rate in TWO_RATES]
+    both = hits, alarms = [comparison_of(rate, asked, grid, confusion) for rate in TWO_RATES]
     alarms_wider = np.abs(alarms.differences.value) > np.abs(hits.differences.value)
     known = ~np.isnan(hits.differences.value + alarms.differences.value)
 
@@ -145,4 +177,5 @@ def compare_odds(_asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures
         hits.comparable & alarms.comparable,
         details,
         curves={name: rate.groups for name, rate in zip(names, both, strict=True)},
+        adjusted=_regressions(*both),
     )

@@ -9,10 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.core.arrays import Flags, Floats, Ints
-from evenhand.core.counting.fields import Fields, category
+from evenhand.core.counting.fields import Fields, category, outcome_fields
 from evenhand.core.counting.summaries import Tally
 from evenhand.core.declarations import invalid_spec
-from evenhand.core.measuring.decisions import outcome_fields
 from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.scores import residual_need, residual_sums
@@ -144,7 +143,7 @@ METRICS = [
         criterion="separation",
         elsewhere={"AIF360": "rich_subgroup"},
         inputs=("decision", "label"),
-        varies=lambda options: (
+        varies=lambda options, _: (
             {"inputs": ("decision",), "criterion": "independence"} if options.rate == "selection" else {}
         ),
         options=GammaOptions,

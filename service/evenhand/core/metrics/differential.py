@@ -5,8 +5,8 @@ from pydantic import Field
 
 from evenhand.core.arrays import figure
 from evenhand.core.counting.fields import Field as Column
+from evenhand.core.counting.fields import outcome_fields
 from evenhand.core.counting.summaries import Tally
-from evenhand.core.measuring.decisions import outcome_fields
 from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity

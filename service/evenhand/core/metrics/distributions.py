@@ -16,6 +16,7 @@ from evenhand.core.measuring.stratified import across_strata, share_below, tally
 from evenhand.core.statistics.comparison import Comparison
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate
+from evenhand.core.statistics.means import MeanComparison, Spread
 from evenhand.core.statistics.pooling import Mean
 from evenhand.core.tables import effective_size, number_combinations, tally_by, total_by, weight
 
@@ -40,25 +41,27 @@ def measure_score_parity(asked: ToMeasure) -> Measured:
     ranked = _ranked(asked, grid)
     mass = total_by(ranked.of_row, weight(grid.table.tally), 0)
     gaps = _gaps_to_overall(grid, ranked, mass)
-    mean, second = (total_by(ranked.cell, mass * ranked.score**power, 0) / grid.mass for power in (1, 2))
-    sizes, variance = effective_size(grid.tally), np.maximum(second - mean**2, 0)
-    means = Comparison(Mean.of(mean[:, None], variance[:, None], sizes[:, None]), grid)
-
-    # Cohen's d, against the spread within the strata that the two groups share.
-    by_pair, (a, b) = grid.by_pair(means.sample.defined), grid.groups.pairs
-    squares, freedom = by_pair((variance * sizes)[:, None]), by_pair(sizes[:, None] - 1)
-    spread = np.sqrt((squares[a, b] + squares[b, a]) / (freedom[a, b] + freedom[b, a]))
+    mean = total_by(ranked.cell, mass * ranked.score, 0) / grid.mass
+    second, third = (
+        total_by(ranked.cell, mass * (ranked.score - mean[ranked.cell]) ** power, 0) / grid.mass for power in (2, 3)
+    )
+    second = np.where(second > 1e-14, second, 0)
+    means = MeanComparison(Spread(*(part[:, None] for part in (mean, second, third, effective_size(grid.tally)))), grid)
     figures = across_strata(
         grid,
         where_groups_meet(worst_group(gaps, grid), grid),
         gaps,
-        differences=means.differences,
+        differences=means.differences.map(lambda gaps: np.clip(gaps, -1, 1)),
         no_gap=0.0,
-        cell_fields={"mean_score": means.cells},
-        group_fields={"mean_score": means.groups},
-        pair_fields={"standardised_difference": means.differences.value / np.where(spread > 1e-7, spread, np.nan)},
+        cell_fields={"mean_score": means.cells.map(_on_the_scale)},
+        group_fields={"mean_score": means.groups.map(_on_the_scale)},
+        pair_fields={"standardised_difference": means.differences.value / means.pooled_deviations},
     )
     return asked.describe(figures, grid)
+
+
+def _on_the_scale(scores: Floats) -> Floats:
+    return np.clip(scores, 0, 1)
 
 
 def _gaps_to_overall(grid: Grid, ranked: Ranked, mass: Floats) -> Estimate:

@@ -7,8 +7,8 @@ from pydantic import Field
 from scipy.special import xlogy
 
 from evenhand.core.arrays import Floats
+from evenhand.core.counting.fields import outcome_fields
 from evenhand.core.counting.summaries import Tally
-from evenhand.core.measuring.decisions import outcome_fields
 from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity

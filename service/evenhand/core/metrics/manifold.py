@@ -6,10 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.core.arrays import Floats
-from evenhand.core.counting.fields import Fields, category
+from evenhand.core.counting.fields import Fields, category, outcome_fields
 from evenhand.core.counting.summaries import Rows
 from evenhand.core.measuring.breakdown import ROW, Breakdown
-from evenhand.core.measuring.decisions import outcome_fields
 from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.points import distance_features, points, require_distances, rows_by_stratum, sample_note

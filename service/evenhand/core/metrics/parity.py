@@ -29,6 +29,21 @@ _selection = partial(
     rate_metric, quantities.SELECTION, inputs=("decision",), criterion="independence", follows_benefit=True
 )
 
+IMPACT = _selection(
+    "min_max_ratio",
+    rates.compare_impact,
+    id="disparate_impact",
+    title="Disparate impact",
+    formula="The smallest ratio of a group's selection rate to the reference's, or else to the highest group's.",
+    reading="1 is parity. Under the four-fifths rule, a ratio of at least 0.8 passes.",
+    misleads="Where nearly everyone is selected, the ratio stays near 1 even if one group is rejected ten times as "
+    "often. Against a reference, it does not show that the reference itself is worst off.",
+    source="Bian, Eq. 2; 29 CFR 1607.4(D)",
+    direction="higher",
+    options=ImpactOptions,
+    elsewhere={"Fairlearn": "demographic_parity_ratio", "AIF360": "disparate_impact", "SageMaker Clarify": "DI"},
+)
+
 METRICS = [
     _selection(
         id="demographic_parity",
@@ -62,20 +77,7 @@ METRICS = [
         misleads="Small strata push it up: with four people to a stratum, a perfectly fair model gets about 0.4.",
         source="Bian, Table 1",
     ),
-    _selection(
-        "min_max_ratio",
-        rates.compare_impact,
-        id="disparate_impact",
-        title="Disparate impact",
-        formula="The smallest ratio of a group's selection rate to the reference's, or else to the highest group's.",
-        reading="1 is parity. Under the four-fifths rule, a ratio of at least 0.8 passes.",
-        misleads="Where nearly everyone is selected, the ratio stays near 1 even if one group is rejected ten times as "
-        "often. Against a reference, it does not show that the reference itself is worst off.",
-        source="Bian, Eq. 2; 29 CFR 1607.4(D)",
-        direction="higher",
-        options=ImpactOptions,
-        elsewhere={"Fairlearn": "demographic_parity_ratio", "AIF360": "disparate_impact", "SageMaker Clarify": "DI"},
-    ),
+    IMPACT,
     rate_metric(
         quantities.TRUE_POSITIVE,
         id="equal_opportunity",

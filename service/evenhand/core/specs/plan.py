@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evenhand.core.catalog import CATALOG
-from evenhand.core.counting.summaries import Rows
+from evenhand.core.counting.fields import control_fields
+from evenhand.core.counting.summaries import Passes, Rows, Summary
+from evenhand.core.measuring.breakdown import dimension_fields
+from evenhand.core.measuring.decisions import has_outcomes
 from evenhand.core.measuring.metric import Metric, Scope
 from evenhand.schemas.base import Input
-from evenhand.schemas.context import Context, ContextSchema, Protected
+from evenhand.schemas.context import Adjustment, Context, ContextSchema, Protected
 from evenhand.schemas.spec import Rule, Spec
 
 
@@ -18,10 +21,18 @@ class Slot:
     options: Input
     attributes: list[Protected]
     context: list[Context]
+    adjustment: Adjustment | None = None
 
     @property
     def columns(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return tuple(part.column for part in self.attributes), tuple(part.column for part in self.context)
+        context = (self.adjustment.name,) if self.adjustment else tuple(part.column for part in self.context)
+        return tuple(part.column for part in self.attributes), context
+
+    def summaries(self, spec: Spec) -> list[Summary]:
+        own = list(self.metric.needs(spec, self.options))
+        if self.adjustment:
+            own.append(Passes((*own[0].fields, *control_fields(self.adjustment).values())))
+        return [one.by(dimension_fields(self.attributes, self.context)) for one in own]
 
 
 def attribute_sets(schema: ContextSchema) -> list[list[Protected]]:
@@ -52,16 +63,21 @@ def slots(spec: Spec) -> Iterator[Slot]:
     for request in spec.metrics or []:
         metric = CATALOG[request.id]
         options = metric.options.model_validate(request.options)
+        by_scope["named"] = [[one] for one in schema.protected if one.column == request.options.get("attribute")]
         distinct = {tuple(a.column for a in found): found for scope in metric.scopes for found in by_scope[scope]}
         for attributes in distinct.values():
             for context in [[], *([] if "context" in metric.refuses else crossings(attributes, contexts))]:
                 yield Slot(request.key, metric, options, attributes, context)
+            for adjustment in schema.adjustments if metric.adjusts and has_outcomes(schema, metric.inputs) else ():
+                yield Slot(request.key, metric, options, attributes, [], adjustment)
 
 
 def keeps_rows(spec: Spec) -> bool:
     """Such an audit takes time and memory for each row, beyond the one pass."""
     listed = ((CATALOG[request.id], request.options) for request in spec.metrics or [])
-    return any(isinstance(one, Rows) for metric, given in listed for one in metric.needs(spec, metric.options(**given)))
+    return bool(spec.context_schema.adjustments) or any(
+        isinstance(one, Rows) for metric, given in listed for one in metric.needs(spec, metric.options(**given))
+    )
 
 
 def covers(rule: Rule, metric: str, attributes: list[str], context: list[str]) -> bool:

@@ -9,9 +9,10 @@ from evenhand.core.catalog import CATALOG, DEFAULT_METRICS, OF_LABELS_ALONE
 from evenhand.core.declarations import declared_names, invalid_spec, repeated, settle_schema
 from evenhand.core.explore import settle_exploration
 from evenhand.core.measuring.decisions import Inputs, has_outcomes
-from evenhand.core.measuring.metric import GAP_FIELDS, SWEEP_FIELDS
+from evenhand.core.measuring.metric import GAP_FIELDS, SWEEP_FIELDS, Metric
 from evenhand.core.specs.plan import Slot, covers, slots
 from evenhand.core.specs.presets import expand_preset
+from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
 from evenhand.schemas.refusals import invalid
@@ -73,7 +74,7 @@ def _with_defaults(request: MetricRequest, place: int, spec: Spec) -> MetricRequ
         options = metric.options.model_validate(request.options)
     except ValidationError as error:
         raise invalid(error, "metrics", str(place)) from None
-    inputs = metric.given(request.options).inputs
+    inputs = metric.given(request.options, spec.context_schema).inputs
     if lacking := _lacks(inputs, metric.sweeps, spec):
         raise ProblemError("missing_input", f"{metric.id} needs {lacking} in the context schema.")
     if spec.context_schema.has_classes and {"score", "label"} <= set(inputs):
@@ -93,6 +94,7 @@ def _lacks(inputs: Inputs, sweeps: bool, spec: Spec) -> str | None:
         "decision": (schema.has_decision or swept, "a `decision`, or a `score` with a `threshold`,"),
         "score": (schema.score, "a `score`"),
         "label": (schema.label, "a `label`"),
+        "amount": (schema.amount, "an `amount`"),
         "features": (schema.features, "`features`"),
     }
     for name in inputs:
@@ -108,13 +110,15 @@ def _settle_rule(rule: Rule, spec: Spec, planned: list[Slot]) -> None:
     metric, options = next((slot.metric, slot.options) for slot in planned if slot.name == rule.metric)
     if rule.context and "context" in metric.refuses:
         raise ProblemError("not_applicable", f"{metric.id} takes no context. {metric.refuses['context']}")
-    rule.context = declared_names(rule.context, schema.contexts, about, "contexts")
+    rule.context = declared_names(rule.context, schema.conditions, about, "contexts")
     if rule.attributes is not None:
         rule.attributes = declared_names(rule.attributes, schema.protected, about, "protected")
-    for context in schema.contexts:
-        if context.column in rule.context and not context.justified:
-            detail = f"{about} is conditioned on {quote(context.column)}. Give that context a `justification`."
-            raise ProblemError("unjustified_context", detail, column=context.column)
+    for name in rule.context:
+        if not schema.conditions[name].justified:
+            detail = f"{about} is conditioned on {quote(name)}. Give that context a `justification`."
+            raise ProblemError("unjustified_context", detail, column=name)
+    if any(adjustment.name in rule.context for adjustment in schema.adjustments):
+        _require_adjustable(rule, metric, spec, about)
     if not any(covers(rule, slot.name, *map(list, slot.columns)) for slot in planned):
         advice = "Its `attributes` and `context` must name one measurement's lists; declare several columns together "
         detail = f"{about} covers no measurement. {advice}under `intersections` or `joint_contexts`."
@@ -137,3 +141,16 @@ def _settle_rule(rule: Rule, spec: Spec, planned: list[Slot]) -> None:
     if rule.evidence != "point" and rule.field not in metric.with_interval:
         detail = f'{about} is on {quote(rule.field)}, which has no sound interval. Ask for `"evidence": "point"`.'
         raise ProblemError("no_interval", detail)
+
+
+def _require_adjustable(rule: Rule, metric: Metric, spec: Spec, about: str) -> None:
+    if not metric.adjusts:
+        able = quote_some((one.id for one in CATALOG.values() if one.adjusts), 20)
+        raise ProblemError("not_applicable", f"{metric.id} cannot be adjusted by regression. These can: {able}.")
+    if (
+        rule.each_stratum
+        or rule.field in (*STRATUM_FORMS, *SWEEP_FIELDS)
+        or not has_outcomes(spec.context_schema, metric.inputs)
+    ):
+        detail = f"{about} is under an adjustment, which has no strata and no sweep."
+        raise ProblemError("not_applicable", f"{detail} Judge its `value`, at a `decision` or a `threshold`.")

@@ -1,10 +1,11 @@
-"""The one mechanism that compares any rate between groups, raw or within strata, in all of its forms."""
+"""The one mechanism that compares any figure between groups, raw or within strata, in all of its forms."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
 
-from evenhand.core.arrays import Floats, Ints
+from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.statistics import intervals
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, absolute, difference, largest, mean
@@ -24,72 +25,55 @@ FORMS = (
 )
 
 
-class Comparison:
-    """Each part is computed when it is first asked for, since a sweep draws only one form."""
+class Forms(ABC):
+    """The ways to sum a comparison up. Each part is computed when first asked for, since a sweep draws only one form.
 
-    def __init__(self, sample: Sample, grid: Grid) -> None:
-        self.sample, self.grid = sample, grid
-        self.comparable = grid.comparable(sample.defined)
+    A kind of comparison gives its own differences and ratios, since only it knows how its figures depend on each other.
+    """
+
+    grid: Grid
+    # The cells that are compared with another.
+    comparable: Flags
+
+    @cached_property
+    @abstractmethod
+    def groups(self) -> Estimate: ...
+
+    @cached_property
+    @abstractmethod
+    def cells(self) -> Estimate: ...
+
+    @cached_property
+    def strata(self) -> Estimate:
+        """Each stratum's largest gap."""
+        return intervals.remembered(stratum_gaps(self.cells, self.grid))
+
+    @cached_property
+    def against_the_rest(self) -> Estimate:
+        """Only a kind that offers the forms `binarised` and `max_vs_overall` needs this and the next."""
+        raise NotImplementedError
+
+    @cached_property
+    def against_overall(self) -> Estimate:
+        raise NotImplementedError
+
+    @abstractmethod
+    def differences_of(self, a: Ints, b: Ints) -> Estimate: ...
+
+    @abstractmethod
+    def ratios_of(self, a: Ints, b: Ints) -> Estimate: ...
+
+    @cached_property
+    def differences(self) -> Estimate:
+        return intervals.remembered(self.differences_of(*self.grid.groups.pairs))
+
+    @cached_property
+    def ratios(self) -> Estimate:
+        return intervals.remembered(self.ratios_of(*self.grid.groups.pairs))
 
     def form(self, name: str) -> Estimate:
         form: Estimate = getattr(self, name)
         return form.where(np.asarray(self.comparable.any(axis=0)))
-
-    @cached_property
-    def groups(self) -> Estimate:
-        return pool(self.sample, self.grid.weights, self.grid.by_group, self.grid.mix_size).estimate()
-
-    @cached_property
-    def cells(self) -> Estimate:
-        return self.sample.estimate()
-
-    @cached_property
-    def _on_shared_strata(self) -> Pool:
-        return pool(self.sample, self.grid.weights, self.grid.by_pair(self.sample.defined))
-
-    def sides(self, a: Ints, b: Ints) -> tuple[Estimate, Estimate]:
-        """Each side's mean over the strata where both are defined."""
-        return self._on_shared_strata.estimate((a, b)), self._on_shared_strata.estimate((b, a))
-
-    @cached_property
-    def _pairs(self) -> list[Estimate]:
-        return [intervals.remembered(side) for side in self.sides(*self.grid.groups.pairs)]
-
-    @cached_property
-    def differences(self) -> Estimate:
-        return intervals.remembered(difference(*self._pairs))
-
-    @cached_property
-    def ratios(self) -> Estimate:
-        return intervals.remembered(intervals.ratio(*self._pairs))
-
-    @cached_property
-    def strata(self) -> Estimate:
-        return intervals.remembered(stratum_gaps(self.cells, self.grid))
-
-    @cached_property
-    def _rest(self) -> Sample:
-        """For each cell, everyone else in its stratum."""
-        return self.sample.map(self.grid.others_in_stratum)
-
-    def _against_the_rest(self, weights: Floats) -> Estimate:
-        weights = weights * (self.sample.defined & self._rest.defined)
-        return difference(*(pool(side, weights, self.grid.by_group).estimate() for side in (self.sample, self._rest)))
-
-    @cached_property
-    def _against_overall(self) -> Estimate:
-        """A group is part of the overall rate, so m − overall is taken as (1 − its share) × (m − the rest)."""
-        grid, own, rest = self.grid, self.sample, self._rest
-        others = np.where(own.defined & rest.defined, rest.base / (own.base + rest.base), 0)
-        total = grid.by_group(grid.weights * own.defined)
-        gaps = self._against_the_rest(grid.weights * others)
-        gaps = intervals.scaled(gaps, grid.by_group(grid.weights * others) / total)
-        if isinstance(own, PairedRatio):
-            # Where the others have no denominator, their hits still raise the overall figure.
-            alone = grid.weights * (own.defined & ~rest.defined & (people(rest.hits) > 0))
-            raised = pool(PairedRatio(rest.hits, own.total, np.zeros_like(own.both)), alone, grid.by_group).estimate()
-            gaps = difference(gaps, intervals.scaled(raised, grid.by_group(alone) / total))
-        return intervals.remembered(absolute(gaps[grid.groups.compared]))
 
     @property
     def max_pairwise(self) -> Estimate:
@@ -104,18 +88,18 @@ class Comparison:
         # In one stratum, two groups' gaps are one comparison seen from both sides. Over several, they weigh the strata
         # differently, and are two.
         mirrored = len(self.grid.groups) == 2 and self.grid.strata == 1
-        return largest(self._against_overall, comparisons=1 if mirrored else None)
+        return largest(self.against_overall, comparisons=1 if mirrored else None)
 
     @property
     def mean_vs_overall(self) -> Estimate:
-        return mean(self._against_overall)
+        return mean(self.against_overall)
 
     @property
     def binarised(self) -> Estimate:
         reference = self.grid.groups.compared_reference
         if reference is None:
-            return intervals.without_interval(np.full(self.sample.value.shape[1], np.nan))
-        return absolute(self._against_the_rest(self.grid.weights)[reference])
+            return intervals.without_interval(np.full(self.comparable.shape[1], np.nan))
+        return absolute(self.against_the_rest[reference])
 
     @property
     def min_max_ratio(self) -> Estimate:
@@ -128,6 +112,70 @@ class Comparison:
     @property
     def worst_stratum(self) -> Estimate:
         return largest(self.strata)
+
+
+class Comparison(Forms):
+    """Of a rate, raw or within strata."""
+
+    def __init__(self, sample: Sample, grid: Grid) -> None:
+        self.sample, self.grid = sample, grid
+        self.comparable = grid.comparable(sample.defined)
+        self._sides: dict[tuple[bytes, bytes], list[Estimate]] = {}
+
+    @cached_property
+    def groups(self) -> Estimate:
+        return pool(self.sample, self.grid.weights, self.grid.by_group, self.grid.mix_size).estimate()
+
+    @cached_property
+    def cells(self) -> Estimate:
+        return self.sample.estimate()
+
+    @cached_property
+    def _on_shared_strata(self) -> Pool:
+        return pool(self.sample, self.grid.weights, self.grid.by_pair(self.sample.defined))
+
+    def sides(self, a: Ints, b: Ints) -> list[Estimate]:
+        """Each side's mean over the strata where both are defined. Differences and ratios share their bounds."""
+        if (key := (a.tobytes(), b.tobytes())) not in self._sides:
+            self._sides[key] = [intervals.remembered(self._on_shared_strata.estimate(way)) for way in ((a, b), (b, a))]
+        return self._sides[key]
+
+    def differences_of(self, a: Ints, b: Ints) -> Estimate:
+        first, second = self.sides(a, b)
+        return difference(first, second)
+
+    def ratios_of(self, a: Ints, b: Ints) -> Estimate:
+        first, second = self.sides(a, b)
+        return intervals.ratio(first, second)
+
+    @cached_property
+    def _rest(self) -> Sample:
+        """For each cell, everyone else in its stratum."""
+        return self.sample.map(self.grid.others_in_stratum)
+
+    def _against_the_rest(self, weights: Floats) -> Estimate:
+        weights = weights * (self.sample.defined & self._rest.defined)
+        own, rest = (pool(side, weights, self.grid.by_group).estimate() for side in (self.sample, self._rest))
+        return difference(own, rest)
+
+    @cached_property
+    def against_the_rest(self) -> Estimate:
+        return self._against_the_rest(self.grid.weights)
+
+    @cached_property
+    def against_overall(self) -> Estimate:
+        """A group is part of the overall rate, so m − overall is taken as (1 − its share) × (m − the rest)."""
+        grid, own, rest = self.grid, self.sample, self._rest
+        others = np.where(own.defined & rest.defined, rest.base / (own.base + rest.base), 0)
+        total = grid.by_group(grid.weights * own.defined)
+        gaps = self._against_the_rest(grid.weights * others)
+        gaps = intervals.scaled(gaps, grid.by_group(grid.weights * others) / total)
+        if isinstance(own, PairedRatio):
+            # Where the others have no denominator, their hits still raise the overall figure.
+            alone = grid.weights * (own.defined & ~rest.defined & (people(rest.hits) > 0))
+            raised = pool(PairedRatio(rest.hits, own.total, np.zeros_like(own.both)), alone, grid.by_group).estimate()
+            gaps = difference(gaps, intervals.scaled(raised, grid.by_group(alone) / total))
+        return intervals.remembered(absolute(gaps[grid.groups.compared]))
 
 
 def stratum_gaps(cells: Estimate, grid: Grid) -> Estimate:

@@ -54,15 +54,17 @@ def z_of(alpha: Alpha) -> Floats:
     return np.repeat(-ndtri(levels[starts] / 2), np.diff(starts, append=len(levels)), axis=0)
 
 
-def difference(a: Estimate, b: Estimate) -> Estimate:
-    """Newcombe's (1998) square-and-add rule, for independent figures."""
+def difference(a: Estimate, b: Estimate, *, correlation: Floats | float = 0.0) -> Estimate:
+    """Newcombe's (1998) square-and-add rule, with his term for figures that are correlated."""
     value = a.value - b.value
+
+    def reach(first: Floats, second: Floats) -> Floats:
+        squared = first**2 + second**2
+        return np.sqrt(np.maximum(squared - 2 * correlation * first * second, 0) if np.any(correlation) else squared)
 
     def bounds(alpha: Alpha) -> Bounds:
         (low_a, high_a), (low_b, high_b) = a.bounds(alpha), b.bounds(alpha)
-        down = np.sqrt((a.value - low_a) ** 2 + (high_b - b.value) ** 2)
-        up = np.sqrt((high_a - a.value) ** 2 + (b.value - low_b) ** 2)
-        return value - down, value + up
+        return value - reach(a.value - low_a, high_b - b.value), value + reach(high_a - a.value, b.value - low_b)
 
     return Estimate(value, bounds)
 
@@ -77,7 +79,7 @@ def dependent_difference(a: Estimate, b: Estimate) -> Estimate:
     return Estimate(a.value - b.value, bounds)
 
 
-def ratio(a: Estimate, b: Estimate) -> Estimate:
+def ratio(a: Estimate, b: Estimate, *, correlation: Floats | float = 0.0) -> Estimate:
     """The MOVER interval (Donner and Zou, 2012). It excludes 1 exactly when Newcombe's excludes 0.
 
     0/0 has no value but bounds of 0 and infinity, so that a smallest ratio cannot pass over it as if it were known.
@@ -86,6 +88,8 @@ def ratio(a: Estimate, b: Estimate) -> Estimate:
 
     def lower(top: Floats, top_low: Floats, bottom: Floats, bottom_high: Floats) -> Floats:
         product, part = top * bottom, top_low * (2 * top - top_low)
+        if np.any(correlation):
+            product = product - correlation * (top - top_low) * (bottom_high - bottom)
         root = np.sqrt(np.maximum(product**2 - part * bottom_high * (2 * bottom - bottom_high), 0))
         return np.where(np.isnan(product), np.nan, np.where(part > 0, part / (product + root), 0))
 

@@ -4,9 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from evenhand.core.arrays import EQUAL_WITHIN
+from evenhand.core.wording.checks import why_undefined
 from evenhand.core.wording.notes import Words, kind
-from evenhand.core.wording.phrases import Names, Subject, columns, listing, lowered, people, points, quoted, share
-from evenhand.schemas.result import Homogeneity, RowSample
+from evenhand.core.wording.phrases import Names, Subject, Unit, columns, gap_in, listing, lowered, people, quoted, share
+from evenhand.schemas.result import Homogeneity, RowSample, Unfit
+
+_REMEDIES = {
+    "too_many_levels": "Leave it out, or join its rare values in the data.",
+    "too_many_controls": "Use fewer controls.",
+    "too_many_groups": "Join small groups with `merge`, or leave them out with `small_groups`.",
+    "control_is_outcome": "Leave out what is the outcome, or follows from it.",
+    "control_is_group": "Nobody in the other groups is like these people, so there is nothing to compare.",
+    "collinear_controls": "Leave out one that follows from the others.",
+    "separation": "If a control settles the outcome by rule, leave those rows out with `exclude`.",
+}
 
 
 class Move(NamedTuple):
@@ -17,26 +28,57 @@ class Move(NamedTuple):
     overall: float
     within: float
     is_disparity: bool
+    adjusted: bool
 
 
-def _gap(difference: float, is_disparity: bool = False) -> str:
+def _gap(difference: float, unit: Unit = "share", is_disparity: bool = False) -> str:
     words = ("more disadvantaged than", "less disadvantaged than") if is_disparity else ("above", "below")
     if abs(difference) < 0.0005:
         return "level with" if abs(difference) <= EQUAL_WITHIN else f"barely {words[difference < 0]}"
-    return f"{points(difference)} {words[difference < 0]}"
+    return f"{gap_in(unit, difference)} {words[difference < 0]}"
 
 
 def _moved(subject: Subject, move: Move) -> str:
-    overall, within = (_gap(gap, move.is_disparity) for gap in (move.overall, move.within))
+    overall, within = (_gap(gap, subject.unit, move.is_disparity) for gap in (move.overall, move.within))
+    alike = f"alike in {_context(subject, move)}" if move.adjusted else f"with the same {_context(subject, move)}"
     return (
         f"on {subject._replace(context=[])}, {quoted(move.a)} is {overall} {quoted(move.b)} overall, and {within} it "
-        f"among people with the same {columns(subject.context)}"
+        f"among people {alike}"
+    )
+
+
+def _context(subject: Subject, move: Move) -> str:
+    return f"the controls of {quoted(subject.context)}" if move.adjusted else columns(subject.context)
+
+
+@kind("An adjustment with no figure")
+def adjustment_unfit(subject: Subject, unfit: Unfit, groups: Sequence[Names]) -> Words:
+    """`groups` are those with no figure, where others have one."""
+    whom = f" for {listing([quoted(group) for group in groups])}" if groups else ""
+    named = f" ({listing([quoted(column) for column in unfit.columns])})" if unfit.columns else ""
+    return f"{subject} has no figure{whom}, because {why_undefined(unfit.reason)}{named}", _REMEDIES.get(
+        unfit.reason, ""
+    )
+
+
+@kind(code="context_tracks_attribute")
+def controls_track_attribute(subject: Subject, ties: Mapping[str, float], overlap: float | None) -> Words:
+    tied, verb = (
+        listing([f"{quoted(column)} ({tie:.2f})" for column, tie in ties.items()]),
+        "is" if len(ties) == 1 else "are",
+    )
+    few = "" if overlap is None else f", and only {share(overlap)} of the people could be in either group"
+    return (
+        f"among the controls of {quoted(subject.context)}, {tied} {verb} tied to {columns(subject.attributes)}, on a "
+        f"scale from 0 to 1{few}",
+        "Such a control may be a proxy, and adjusting for it may explain discrimination away.",
     )
 
 
 @kind("A protected context")
 def context_is_protected(attributes: Names, context: Names) -> Words:
-    return f"the context {quoted(context)} is itself protected, so it cannot justify a gap between groups"
+    what = "is itself" if context == attributes else f"holds {quoted(attributes)}, which is itself"
+    return f"the context {quoted(context)} {what} protected, so it cannot justify a gap between groups"
 
 
 @kind("No justification", severity="info")
@@ -89,12 +131,12 @@ def low_coverage(subject: Subject, shares: Sequence[tuple[Names | None, float]])
 
 @kind("A gap that turns round")
 def simpson_reversal(subject: Subject, move: Move) -> Words:
-    return f"{_moved(subject, move)}: taking {columns(subject.context)} into account turns the gap round"
+    return f"{_moved(subject, move)}: taking {_context(subject, move)} into account turns the gap round"
 
 
 @kind("A gap that the total hides")
 def context_reveals_disparity(subject: Subject, move: Move) -> Words:
-    return f"{_moved(subject, move)}: the overall figure hides a gap that shows within {columns(subject.context)}"
+    return f"{_moved(subject, move)}: the overall figure hides a gap that shows within {_context(subject, move)}"
 
 
 @kind("An uneven gap")
@@ -109,15 +151,15 @@ def strata_disagree(subject: Subject, test: Homogeneity) -> Words:
 @kind("A gap that pooling hides")
 def binarising_hides_disparity(subject: Subject, pooled: float, widest: float) -> Words:
     return (
-        f"for {subject}, setting the reference against everyone else shows a gap of {points(pooled)}, while two of "
-        f"the groups are {points(widest)} apart: pooling the other groups hides most of it"
+        f"for {subject}, setting the reference against everyone else shows a gap of {gap_in(subject.unit, pooled)}, while two of "
+        f"the groups are {gap_in(subject.unit, widest)} apart: pooling the other groups hides most of it"
     )
 
 
 @kind("A gap that narrows", severity="info")
 def context_explains_disparity(subject: Subject, move: Move) -> Words:
     return (
-        f"{_moved(subject, move)}: at least half of the gap is down to {columns(subject.context)}, which excuses it "
+        f"{_moved(subject, move)}: at least half of the gap is down to {_context(subject, move)}, which excuses it "
         "only if that is a legitimate reason"
     )
 

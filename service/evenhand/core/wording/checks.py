@@ -9,7 +9,7 @@ from evenhand.core.wording.phrases import Names, Subject, capital, listing, peop
 from evenhand.schemas.result import Check, Excluded
 from evenhand.schemas.spec import Rule
 
-Flaw = Literal["no_max", "no_min", "fails_at_0", "fails_at_1", "max_off_scale", "min_off_scale"]
+Flaw = Literal["no_max", "no_min", "fails_at_0", "fails_at_1", "max_off_scale", "max_in_per_cent", "min_off_scale"]
 Standing = Literal["meets", "breaks", "wholly_meets", "wholly_breaks", "significant", "no_interval", "spans"]
 _STANDINGS: dict[Standing, str] = {
     "meets": "which meets {}",
@@ -29,6 +29,14 @@ _WHY_UNDEFINED: dict[str | None, str] = {
     "no_pairs": "there are no two people to compare",
     "zero_distance": "the groups are at no distance from each other",
     "no_decision": "no threshold gives both decisions and groups to compare",
+    "too_many_levels": "a control has too many values for so many people",
+    "too_many_controls": "there are too few people for so many controls",
+    "too_many_groups": "there are too many groups for a regression",
+    "too_large": "the numbers are too large to compute with",
+    "control_is_outcome": "the controls hold the outcome in another form",
+    "control_is_group": "the controls give the group away",
+    "collinear_controls": "some controls follow from the others",
+    "separation": "a group or a control settles the outcome, so no regression fits",
     "no_reference": "the reference group is absent or too small",
 }
 _FLAWS: dict[Flaw, str] = {
@@ -37,6 +45,7 @@ _FLAWS: dict[Flaw, str] = {
     "fails_at_0": "the fairest model gets 0, which breaks {limit}",
     "fails_at_1": "the fairest model gets 1, which breaks {limit}, and 80% is 0.8",
     "max_off_scale": "its `max` is {rule.max:g} on a scale that ends at 1, where ten percentage points are 0.1",
+    "max_in_per_cent": "its `max` is {rule.max:g} in logarithms, where a gap of 5% is about 0.05",
     "min_off_scale": "its `min` is {rule.min:g} on a scale that ends at -1, where ten percentage points are 0.1",
 }
 

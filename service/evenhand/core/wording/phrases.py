@@ -4,13 +4,15 @@ import math
 import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from evenhand.errors import shorten
 
 Interval = Sequence[float | None] | None
 
 Names = Sequence[str]
+# A share of people, a number on a scale of about 1, an amount in its own unit, or an amount whose gaps are logarithms.
+Unit = Literal["share", "number", "amount", "log"]
 NO_FIGURE = "–"
 FAIRER = {"lower": "lower is fairer", "higher": "higher is fairer", "zero": "nearer to 0 is fairer"}
 _FIELDS = {
@@ -106,8 +108,16 @@ def share(part: float) -> str:
     return percent(part).replace(".0%", "%")
 
 
-def points(gap: float) -> str:
-    return f"{abs(gap) * 100:.1f} percentage points"
+def amount(value: float | None) -> str:
+    """With about four significant digits, and no decimals that a large amount does not need."""
+    return number(value, min(max(3 - math.floor(math.log10(abs(value or 1))), 0), 3))
+
+
+def gap_in(unit: Unit, gap: float) -> str:
+    """The size of a gap from the second figure to the first. On logarithms it is in per cent of the second."""
+    if unit == "share":
+        return f"{abs(gap) * 100:.1f} percentage points"
+    return percent(abs(math.expm1(min(gap, 700)))) if unit == "log" else amount(abs(gap))
 
 
 def people(count: float) -> str:
@@ -131,6 +141,7 @@ class Subject(NamedTuple):
     context: Names = ()
     of_class: str | None = None
     field: str = "value"
+    unit: Unit = "share"
 
     def __str__(self) -> str:
         parts = [

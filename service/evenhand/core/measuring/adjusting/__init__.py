@@ -1,0 +1,1 @@
+"""Gaps that are adjusted for many controls by regression."""
