@@ -5,7 +5,18 @@ from importlib import import_module
 
 from benchmarks.measuring import machine, telling_of_steal
 
-USUAL = ["in_memory", "over_http", "many_rows", "latency", "history", "manifold", "workers", "coverage", "small_groups", "adjusted"]
+USUAL = [
+    "in_memory",
+    "over_http",
+    "many_rows",
+    "latency",
+    "history",
+    "manifold",
+    "workers",
+    "coverage",
+    "small_groups",
+    "adjusted",
+]
 OTHERS = ["upload_memory", "windows", "report", "subgroups", "alerts", "faults"]
 
 names, sys.argv[1:] = USUAL + OTHERS if sys.argv[1:] == ["all"] else sys.argv[1:] or USUAL, []

@@ -48,7 +48,7 @@ def amount_coverage(shape, first, second, scale, draws=DRAWS):
 
 
 def applicants(random, people, controls, log_odds, apart):
-    """A fifth are in group a, which lowers the log odds by 0.5 and pay by 0.5. Also each one's part from the controls."""
+    """A fifth are in group a, which lowers the log odds by 0.5 and pay by 0.5. Also the controls' part."""
     in_a, x = random.random(people) < 0.2, random.normal(size=(controls, people))
     x[0] += apart * in_a
     x[1::3] = x[1::3] > 0.8
@@ -77,7 +77,9 @@ def adjusted_coverage(people, *case, draws=DRAWS):
         measurements = audit(spec, applicants(random, people, *case)[0])["measurements"]
         rate, pay = (taken["pairs"][0] for taken in measurements if taken["context"])
         of_rate = [covers(rate["interval"], a - b), covers(rate["ratio_interval"], a / b)]
-        found.append([*(of_rate if rate["interval"] else [np.nan] * 2), covers(pay["interval"], -0.5), bool(rate["interval"])])
+        found.append(
+            [*(of_rate if rate["interval"] else [np.nan] * 2), covers(pay["interval"], -0.5), bool(rate["interval"])]
+        )
     return np.nanmean(found, axis=0)
 
 
@@ -88,7 +90,7 @@ def coverage() -> bool:
     for name, shape in SHAPES.items():
         found += (own := [amount_coverage(shape, *sizes) for sizes in SIZES])
         print(f"| {name} | {' | '.join('{:.1%} / {:.1%}'.format(*both) for both in own)} |", flush=True)
-    print(f"\n### Adjusted\n\n| Scenario | Gap in a rate | Its ratio | Gap in an amount | With a figure |\n|{' --- |' * 5}")
+    print(f"\n### Adjusted\n\n| Case | Gap in a rate | Its ratio | Gap in an amount | With a figure |\n|{' --- |' * 5}")
     for name, case in ADJUSTED.items():
         found.append((own := adjusted_coverage(*case))[:3])
         print(f"| {name} | {' | '.join(map('{:.1%}'.format, own))} |", flush=True)
@@ -113,7 +115,7 @@ def speed_and_memory() -> list[Row]:
     statsmodels = partial(theirs, table["h"].to_numpy().astype(float), x)
     np.testing.assert_allclose(ours(table), statsmodels(), rtol=1e-5)
     times = medians(statsmodels, partial(ours, table), rounds=3)
-    parts = [applicants(random, 1_000_000, 20, 0, 0.5)[0] for _ in range(10)]
+    parts = (applicants(random, 1_000_000, 20, 0, 0.5)[0] for _ in range(10))
     with deployment() as service:
         server, api = service.serve(), service.client(checked=False)
         with peak_memory(server.pid) as peak:
@@ -125,7 +127,12 @@ def speed_and_memory() -> list[Row]:
     np.testing.assert_allclose(made["result"]["measurements"][-1]["pairs"][0]["difference"], -0.5, atol=0.01)
     return [
         ratio("statsmodels, over both regressions on a million rows and 20 controls", *times, at_least=3),
-        Row("10 million such rows: the most memory in any process", f"{peak[0] / 1e6:,.0f} MB", "under 1 GB", peak[0] < 1e9),
+        Row(
+            "10 million such rows: the most memory in any process",
+            f"{peak[0] / 1e6:,.0f} MB",
+            "under 1 GB",
+            peak[0] < 1e9,
+        ),
     ]
 
 

@@ -6,6 +6,7 @@ FEATURES = ["x1", "x2", "kind"]
 SURVEY = [{"apriori": FEATURES}, {"apriori": ["x1"], "accuracy": FEATURES, "disparity": ["x2", "kind"]}]
 EFFECTS = {name: {"accuracy": 0.01, "disparity": 0.0} for name in FEATURES}
 REQUIRED_OPTIONS = {
+    "representation": {"attribute": "sex", "shares": {"f": 0.5, "m": 0.5}},
     "strategic_minimax_fairness": {"budgets": {"a": 0.1, "b": 0.03}},
     "discriminative_risk": {"perturbed": "h2"},
     "counterfactual_fairness": {"attribute": "g", "columns": {"a": "h", "b": "h2", "c": "h3"}},
@@ -49,6 +50,7 @@ def spec_for(*metrics, **schema):
     }
     listed = [{"id": metric} if isinstance(metric, str) else metric for metric in metrics]
     listed = [REQUIRED_OPTIONS.get(metric["id"], {}) | metric for metric in listed]
+    declared |= {"amount": {"column": "x2"}} if any(metric["id"] == "amount_parity" for metric in listed) else {}
     return {"context_schema": declared | schema, "metrics": listed}
 
 

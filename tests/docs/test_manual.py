@@ -95,7 +95,12 @@ def test_the_readme_shows_what_its_commands_print(reader):
     assert answer in reader(sys.executable, "examples/demo.py")
 
 
-@pytest.mark.parametrize("text", blocks("docs/spec.md", "json"))
+def test_the_studies_show_what_their_examples_print(reader):
+    examples = re.findall(r"`python (examples/\w+\.py)`", (ROOT / "docs/studies.md").read_text(encoding="utf-8"))
+    assert [reader(sys.executable, example) for example in examples] == blocks("docs/studies.md", "text")
+
+
+@pytest.mark.parametrize("text", blocks("docs/spec.md", "json") + blocks("docs/studies.md", "json"))
 def test_the_specs_shown_are_valid(text):
     assert resolve(Spec.model_validate_json(text), Limits()).metrics
 

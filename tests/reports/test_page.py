@@ -89,9 +89,9 @@ def test_new_yorks_tables():
 def test_every_metric_is_shown_and_no_null_leaks(rows):
     protected = [{"column": "g"}, {"column": "k"}]
     metrics = [{"id": metric} | OPTIONS.get(metric, {}) for metric in SIMPLE]
-    spec = scored(metrics, protected=protected, intersections=[["g", "k"]], features=["f"])
+    spec = scored(metrics, protected=protected, intersections=[["g", "k"]], features=["f"], amount={"column": "f"})
     audit, stored = audited(spec | {"explore": {"contexts": ["y"], "subgroups": {"columns": ["g", "k"]}}}, rows)
-    said = text_of(render_report(audit, stored)).partition("Method The decision")[0]
+    said = text_of(render_report(audit, stored)).partition("Method The outcome")[0]
     assert [metric for metric in SIMPLE if CATALOG[metric].title not in said] == []
     assert not re.search(r"\b(None|nan|inf)\b", said)
     assert {row["metric"] for row in csv.DictReader(io.StringIO(render_csv(audit["result"])))} == set(SIMPLE)

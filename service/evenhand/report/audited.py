@@ -1,5 +1,6 @@
 """An audit and its spec, arranged as the report reads them: by protected column, then by metric, then by context."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +10,7 @@ from evenhand.core.catalog import metric_for, title_of
 from evenhand.core.measuring.metric import Metric
 from evenhand.core.wording.phrases import crossed, quoted
 from evenhand.schemas.audit import Audit
+from evenhand.schemas.context import Adjustment
 from evenhand.schemas.result import Check, Measurement, SweepResult
 from evenhand.schemas.spec import Spec
 
@@ -97,18 +99,24 @@ class Audited:
     def is_banded(self, column: str) -> bool:
         return any(part.column == column and part.bins is not None for part in self.schema.contexts)
 
-    def is_justified(self, context: list[str]) -> bool:
-        declared = [part for part in self.schema.contexts if part.column in context]
-        return all(part.justified for part in declared)
+    def adjustment(self, context: Sequence[str]) -> Adjustment | None:
+        return next((part for part in self.schema.adjustments if [part.name] == context), None)
+
+    def basis(self, context: Sequence[str]) -> str:
+        return f"{'Adjusted:' if self.adjustment(context) else 'Within'} {crossed(context)}" if context else "Overall"
+
+    def reference_of(self, measurement: Measurement) -> list[str] | None:
+        """It is the `b` of its pairs. For a rate, a reference that is too small to compare leaves no binarised form."""
+        named = {part.column for part in self.schema.protected if part.reference is not None}
+        if not named.issuperset(measurement.attributes) or measurement.forms.get("binarised", 0) is None:
+            return None
+        seconds = Counter(tuple(pair.b) for pair in measurement.pairs)
+        return list(seconds.most_common(1)[0][0]) if seconds else None
 
 
 def sweep_of(measurement: Measurement) -> SweepResult:
     assert measurement.sweep
     return measurement.sweep
-
-
-def basis(context: Sequence[str]) -> str:
-    return f"Within {crossed(context)}" if context else "Overall"
 
 
 def _identity(about: Check | Measurement) -> tuple[object, ...]:

@@ -1,13 +1,14 @@
 """Who is behind whom in a measurement, by how much, and whether chance could explain it."""
 
-from collections import Counter
+import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from evenhand.core.arrays import EQUAL_WITHIN
 from evenhand.core.judging.limits import ends
+from evenhand.core.wording.phrases import number
 from evenhand.report.audited import Audited, Measure
-from evenhand.report.rates import COMPARISONS, Rate, has_rates, is_selection, rate_of
+from evenhand.report.rates import COMPARISONS, Rate, has_rates, is_outcome, rate_of
 from evenhand.schemas.result import Interval, Measurement, Stratum, StratumGroup
 
 
@@ -26,6 +27,20 @@ class Gap:
     # By how much its interval clears 0, once widened for all the comparisons that it was picked from.
     margin: float
     sure: bool
+
+    def scaled(self, size: float) -> float:
+        """In percentage points, in the amount's own unit, or in per cent of the figure of `ahead`."""
+        if self.rate.unit != "log":
+            return size * 100 if self.rate.is_share else size
+        way = 1 if self.rate.benefit < 0 else -1
+        return way * 100 * math.expm1(min(way * size, 700))
+
+    def digits(self, size: float) -> str:
+        return number(self.scaled(size), None if self.rate.unit == "amount" else 1) + "%" * (self.rate.unit == "log")
+
+    def in_words(self, size: float | None = None, points: str = "points") -> str:
+        """Its own size, or another on the same scale."""
+        return self.digits(abs(self.size if size is None else size)) + f" {points}" * self.rate.is_share
 
 
 def gaps(audited: Audited, measure: Measure, measurement: Measurement) -> list[Gap]:
@@ -81,16 +96,8 @@ def is_level(gap: Gap) -> bool:
     return abs(gap.size) <= EQUAL_WITHIN
 
 
-def reference_of(measurement: Measurement) -> list[str] | None:
-    """Of a comparison of rates. It is the `b` of its pairs, and only with it is there a binarised form."""
-    if measurement.forms.get("binarised") is None:
-        return None
-    seconds = Counter(tuple(pair.b) for pair in measurement.pairs)
-    return list(seconds.most_common(1)[0][0]) if seconds else None
-
-
 def main_gap(audited: Audited, measure: Measure) -> Gap | None:
-    return clearest(gaps(audited, measure, measure.raw), reference_of(measure.raw))
+    return clearest(gaps(audited, measure, measure.raw), audited.reference_of(measure.raw))
 
 
 def leading(audited: Audited, measures: list[Measure]) -> Measure:
@@ -99,7 +106,7 @@ def leading(audited: Audited, measures: list[Measure]) -> Measure:
     def order(measure: Measure) -> tuple[bool, bool, int, int, float]:
         plain = has_rates(measure)
         gap = main_gap(audited, measure) if plain else None
-        place = COMPARISONS.index(measure.metric.value_is) if is_selection(measure) else len(COMPARISONS)
+        place = COMPARISONS.index(measure.metric.value_is) if is_outcome(measure) else len(COMPARISONS)
         place = -1 if measure.only_swept and measure.is_disparity else place
         measured = gap is not None or measure.only_swept
         return not plain, not measured, measure.urgency, place, -gap.margin if gap else 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from evenhand.core.wording.phrases import crossed, name
-from evenhand.report.audited import Audited, Measure, basis, sweep_of
+from evenhand.report.audited import Audited, Measure, sweep_of
 from evenhand.schemas.result import Curve, Measurement
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart. Each has its own symbol too.
@@ -56,7 +56,7 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | 
 
     def line(label: str, taken: Measurement, curve: Curve, style: int) -> Line:
         short = f" ({'CDD' if taken.context else 'DD'})" if is_disparity else ""
-        how = basis(taken.context)[0].lower() + basis(taken.context)[1:] + short
+        how = audited.basis(taken.context)[0].lower() + audited.basis(taken.context)[1:] + short
         last = taken is both[-1]
         band = (curve.lower, curve.upper) if last else None
         return Line(f"{label}, {how}", raw.thresholds, curve.values, band, style, not last)

@@ -6,11 +6,23 @@ from dataclasses import dataclass
 from evenhand.core.arrays import EQUAL_WITHIN
 from evenhand.core.judging.limits import ends
 from evenhand.core.wording.checks import why_undefined
-from evenhand.core.wording.phrases import capital, counted, crossed, listing, lowered, number, percent, quoted, span
+from evenhand.core.wording.phrases import (
+    capital,
+    columns,
+    counted,
+    crossed,
+    listing,
+    lowered,
+    number,
+    percent,
+    quoted,
+    span,
+)
+from evenhand.report import meaning
 from evenhand.report.audited import Audited, Measure, sweep_of
 from evenhand.report.gaps import Gap, clearest, followed, gaps, group_in, is_level, main_gap, turned, widening
 from evenhand.report.meaning import extremes, gist, particulars, reading
-from evenhand.report.rates import COMPARISONS, figure_of, has_rates, is_selection
+from evenhand.report.rates import COMPARISONS, figure_of, has_rates, is_outcome
 from evenhand.schemas.result import Curve, Measurement, SweepResult
 
 MOST_CONTEXTS = 4
@@ -43,12 +55,8 @@ def story(audited: Audited, lead: Measure, measures: list[Measure]) -> Story:
     return Story(_headline(lead, gap), " ".join(_overall(audited, lead, gap)), contexts, besides)
 
 
-def _points(size: float) -> str:
-    return f"{number(abs(size) * 100, 1)} points"
-
-
 def _interval(audited: Audited, gap: Gap) -> str:
-    return f"({audited.confidence} interval: {span((gap.low, gap.high), 100, 1)})"
+    return f"({audited.confidence} interval: {gap.digits(gap.low)} to {gap.digits(gap.high)})"
 
 
 def _how_sure(gap: Gap) -> str:
@@ -70,26 +78,27 @@ def _standing(gap: Gap) -> str:
 
 def _headline(lead: Measure, gap: Gap) -> str:
     if gap.sure:
-        named = "" if gap.rate.benefit and is_selection(lead) else f" on {_the(gap)}"
+        named = "" if gap.rate.benefit and is_outcome(lead) else f" on {_the(gap)}"
         return f"Overall, {_standing(gap)}{named}."
     whole = lead.raw.interval if lead.is_disparity else lead.raw.form_intervals["max_pairwise"]
     rates = "the true or false positive rate" if gap.of_two else _the(gap)
-    rest = f", but do not rule out one of {_points(ends(whole)[1])}." if whole else "."
+    rest = f", but do not rule out one of {gap.in_words(ends(whole)[1])}." if whole else "."
     return f"Overall, the data show no clear gap in {rates}{rest}"
 
 
 def _the(gap: Gap) -> str:
     title = lowered(gap.rate.title) if gap.ahead else "demographic disparity"
-    return f"the {title}" if title.endswith(" rate") else title
+    return f"the {title}" if title.endswith(" rate") or not gap.rate.is_share else title
 
 
 def _overall(audited: Audited, lead: Measure, gap: Gap) -> Iterator[str]:
     behind, ahead = (group_in(lead.raw, group) for group in (gap.behind, gap.ahead))
     assert behind
-    size = f"{number(gap.size * 100, 1)} percentage points {_interval(audited, gap)}{_how_sure(gap)}"
+    size = f"{gap.in_words(points='percentage points')} {_interval(audited, gap)}{_how_sure(gap)}"
     if ahead:
         rates = [
-            f"{percent(getattr(group, gap.of_two or 'value'))} for {quoted(group.group)}" for group in (behind, ahead)
+            f"{meaning.shown(gap.rate, getattr(group, gap.of_two or 'value'))} for {quoted(group.group)}"
+            for group in (behind, ahead)
         ]
         yield f"{capital(gap.rate.plainly)} is {rates[0]} and {rates[1]}: a gap of {size}"
     else:
@@ -102,9 +111,7 @@ def _overall(audited: Audited, lead: Measure, gap: Gap) -> Iterator[str]:
         widest = max(gaps(audited, lead, lead.raw), key=lambda other: other.size)
         if widest.size > gap.size + EQUAL_WITHIN:
             chance = "" if widest.sure else ", which could be chance"
-            yield (
-                f"The widest gap among the {groups:,} groups is {_points(widest.size)}{chance}: {_standing(widest)}."
-            )
+            yield (f"The widest gap among the {groups:,} groups is {widest.in_words()}{chance}: {_standing(widest)}.")
         elif not is_level(gap):
             yield f"It is the widest gap among the {groups:,} groups compared."
     if left_out := len(lead.raw.groups) - groups:
@@ -112,6 +119,9 @@ def _overall(audited: Audited, lead: Measure, gap: Gap) -> Iterator[str]:
 
 
 def _among(audited: Audited, measurement: Measurement) -> str:
+    if adjustment := audited.adjustment(measurement.context):
+        many, named = len(adjustment.columns), columns(adjustment.columns)
+        return "Among people alike in " + (f"these {many} respects ({named})" if many > 2 else named)
     shared = [crossed([column]) + " band" * audited.is_banded(column) for column in measurement.context]
     return f"Among people with the same {listing(shared)}"
 
@@ -121,15 +131,19 @@ def _within(audited: Audited, lead: Measure, raw: Gap, measurement: Measurement)
     gap, other = followed(raw, found), clearest(found)
     if gap is None:
         who = "these two groups" if raw.ahead else quoted(raw.behind)
-        said = f"{who} cannot be compared."
+        why = f", because {why_undefined(measurement.unfit.reason)}" if measurement.unfit else ""
+        said = f"{who} cannot be compared{why}."
     elif is_level(gap):
         said = f"the gap is 0 {_interval(audited, gap)}."
     else:
         shown = turned(gap) if gap.size < 0 and gap.ahead else gap
         interval = _interval(audited, turned(shown) if shown.size < 0 else shown)
-        size = f"{_points(gap.size)} {interval}{_how_sure(gap)}"
+        size = f"{shown.in_words()} {interval}{_how_sure(gap)}"
         if gap.of_two != raw.of_two:
             said = f"the wider gap is in the {gap.rate.title.lower()}, where {_standing(shown)} by {size}"
+        elif shown.ahead and audited.adjustment(measurement.context):
+            side = f"{'higher' if shown.rate.benefit < 0 else 'lower'} for {quoted(shown.behind)}"
+            said = f"{_the(gap)} is {shown.in_words()} {side} than for {quoted(shown.ahead)} {interval}{_how_sure(gap)}"
         elif not raw.sure:
             said = f"{_standing(shown)} by {size}"
         elif gap.size < 0:
@@ -139,7 +153,7 @@ def _within(audited: Audited, lead: Measure, raw: Gap, measurement: Measurement)
             verb = "stays at" if abs(change) <= SAME_WITHIN else "widens to" if change > 0 else "narrows to"
             said = f"the gap {verb} {size}"
     if other and other.sure and not (gap and gap.sure):
-        said += f" But {_standing(other)} there, by {_points(other.size)} {_interval(audited, other)}."
+        said += f" But {_standing(other)} there, by {other.in_words()} {_interval(audited, other)}."
     return f"{_among(audited, measurement)}, {said}"
 
 

@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evenhand.core.wording.phrases import Interval, capital, lowered, number, quoted
+from evenhand.core.wording.phrases import Interval, capital, gap_in, lowered, number, quoted
 from evenhand.report.audited import Audited, Measure
-from evenhand.report.gaps import reference_of
 from evenhand.report.meaning import SAME_FIGURE, shown
 from evenhand.report.rates import Rate, figure_of
 from evenhand.schemas.result import Check, Measurement
@@ -60,7 +59,9 @@ def _origins(audited: Audited, check: Check) -> Iterator[Origin]:
     elif not (figure := figure_of(audited, measure)):
         return
     elif kind == "min_max_ratio":
-        yield from _ratios(figure, taken, check.field == "value" and audited.is_against_reference(measure))
+        yield from _ratios(
+            figure, taken, audited.reference_of(taken), check.field == "value" and audited.is_against_reference(measure)
+        )
     elif kind == "worst_group" or (kind == "disparity" and figure.benefit):
         yield from _groups(figure, taken, measure.is_disparity)
 
@@ -73,13 +74,13 @@ def _gaps(audited: Audited, measure: Measure, taken: Measurement) -> Iterator[Or
         if size > SAME_FIGURE and (figure := figures[pair.rate]):
             low, high = (pair.a, pair.b) if (pair.difference or 0) < 0 else (pair.b, pair.a)
             one, side, other = (high, "above", low) if figure.benefit < 0 else (low, "below", high)
-            how = f"{number(size * 100, 1)} points {side}" if figure.is_share else f"{number(size)} {side}"
+            how = f"{gap_in(figure.unit, size if side == 'above' else -size).replace('percentage ', '')} {side}"
             told = named.against(figure, pair.rate or "value", one, how, other)
             yield Origin(size, _clear_of_zero(pair.interval), *told)
 
 
-def _ratios(figure: Rate, taken: Measurement, to_reference: bool) -> Iterator[Origin]:
-    named, reference = _Names(taken), reference_of(taken)
+def _ratios(figure: Rate, taken: Measurement, reference: list[str] | None, to_reference: bool) -> Iterator[Origin]:
+    named = _Names(taken)
     for pair in taken.pairs:
         if pair.difference is None or (to_reference and pair.b != reference):
             continue

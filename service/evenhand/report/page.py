@@ -12,10 +12,9 @@ from evenhand.core.catalog import CATALOG
 from evenhand.core.judging.policy import verdict
 from evenhand.core.wording import phrases as words
 from evenhand.core.wording.checks import why_undefined
-from evenhand.core.wording.phrases import listing
 from evenhand.errors import visible
 from evenhand.report import findings, meaning, new_york, panels
-from evenhand.report.audited import WORST_FIRST, Audited, basis
+from evenhand.report.audited import WORST_FIRST, Audited
 from evenhand.report.findings import left_out
 from evenhand.report.lines import Chart
 from evenhand.report.meaning import particulars
@@ -32,7 +31,7 @@ def render_report(audit: Json, spec: Json) -> str:
     """`audit` is a succeeded audit as the API gives it, and `spec` its stored spec, with every default written out."""
     audited = Audited(Audit.model_validate(audit), Spec.model_validate(spec))
     checks = sorted(audited.result.checks, key=lambda check: WORST_FIRST.index(check.outcome))
-    contexts = [context.column for context in audited.schema.contexts]
+    unjustified = [name for name, context in audited.schema.conditions.items() if not context.justified]
     return _TEMPLATES.get_template("report.html").render(
         audit=audited.audit,
         spec=audited.spec,
@@ -43,7 +42,7 @@ def render_report(audit: Json, spec: Json) -> str:
         sections=sections(audited) if audited.result.data.people else [],
         favourable=favourable(audited),
         left_out=list(left_out(audited)),
-        unjustified=listing([words.crossed([name]) for name in contexts if not audited.is_justified([name])]),
+        unjustified=words.columns(unjustified),
         metric_rate=lambda metric: in_words(audited, CATALOG[metric].quantities[0]),
         new_york=new_york.tables(audited),
         metrics=[CATALOG[metric] for metric in dict.fromkeys(request.id for request in audited.requests.values())],
@@ -75,6 +74,10 @@ def _rule(check: Check) -> str:
     return f"Rule {int(place[1]) + 1}" if place else f"Rule {words.quoted([check.rule])}"
 
 
+def _chance(p: float | None) -> str:
+    return "under 0.0001" if p is not None and p < 1e-4 else words.number(p, 4)
+
+
 def _plain(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
@@ -95,7 +98,7 @@ _TEMPLATES.globals |= {"policy": POLICY, "style": Markup(STYLE), "gist": meaning
 _TEMPLATES.filters |= {"forest": panels.of_check, "whole": "{:,}".format} | {
     function.__name__.removeprefix("_"): function
     for function in (
-        *(basis, _code, _image, _members, _plain, _rule, particulars, meaning.reading, verdict, why_undefined),
+        *(_chance, _code, _image, _members, _plain, _rule, particulars, meaning.reading, verdict, why_undefined),
         *(words.capital, words.counted, words.crossed, words.field_name, words.lowered, words.moment),
         *(words.name, words.number, words.percent, words.span),
     )

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from evenhand.core.measuring.quantities import Quantity
-from evenhand.core.wording.phrases import crossed, name, quoted
+from evenhand.core.wording.phrases import Unit, crossed, name, quoted
 from evenhand.report.audited import Audited, Measure
 from evenhand.schemas.result import StratumGroup
 
@@ -16,8 +16,12 @@ class Rate(NamedTuple):
     plainly: str
     # 1 where a higher rate is good for the group, −1 where it is bad, and 0 where that cannot be said.
     benefit: int
-    is_share: bool
+    unit: Unit
     field: str
+
+    @property
+    def is_share(self) -> bool:
+        return self.unit == "share"
 
 
 def in_words(audited: Audited, quantity: Quantity, of_class: str | None = None) -> Rate:
@@ -27,7 +31,7 @@ def in_words(audited: Audited, quantity: Quantity, of_class: str | None = None) 
         favourable = f"any class but {named}" if audited.adverse else f"the class {named}"
         words = {"decision": f"the class {named}", "outcome": named, "favourable": favourable}
     benefit = quantity.benefit(audited.adverse, of_class is not None)
-    return Rate(quantity.title, quantity.plainly.format(**words), benefit, quantity.unit == "share", quantity.field)
+    return Rate(quantity.title, quantity.plainly.format(**words), benefit, quantity.unit, quantity.field)
 
 
 def figure_of(audited: Audited, measure: Measure, of_two: str | None = None) -> Rate | None:
@@ -41,13 +45,16 @@ def rate_of(audited: Audited, measure: Measure, of_two: str | None = None) -> Ra
 
 
 def has_rates(measure: Measure) -> bool:
-    """Whether it compares shares of people between groups."""
+    """Whether it compares shares of people, or amounts, between groups."""
     metric = measure.metric
-    return metric.value_is in COMPARISONS and any(quantity.unit == "share" for quantity in metric.quantities)
+    return metric.value_is in COMPARISONS and any(quantity.unit != "number" for quantity in metric.quantities)
 
 
-def is_selection(measure: Measure) -> bool:
-    return has_rates(measure) and measure.metric.quantities[0].better == "favourable"
+def is_outcome(measure: Measure) -> bool:
+    """Whether it compares what people get: selections or amounts."""
+    return has_rates(measure) and any(
+        one.better == "favourable" or one.unit != "share" for one in measure.metric.quantities
+    )
 
 
 def out_of(group: StratumGroup, field: str) -> int:
@@ -61,6 +68,21 @@ def out_of(group: StratumGroup, field: str) -> int:
 
 def favourable(audited: Audited) -> str:
     """What the spec takes as good for a person."""
+    schema, said = audited.schema, []
+    if schema.decision or schema.score:
+        said.append(_favourable_decision(audited))
+    if schema.amount:
+        said.append(_more_or_less(audited, schema.amount.column))
+    if schema.label and not said:
+        return f"There is no decision or score, so only the true outcome, {name(schema.label.column)}, is compared."
+    return " ".join(said) or "There is no outcome, so only the sizes of the groups are compared."
+
+
+def _more_or_less(audited: Audited, column: str) -> str:
+    return f"A {'lower' if audited.adverse else 'higher'} {crossed([column])} is taken as good for the person."
+
+
+def _favourable_decision(audited: Audited) -> str:
     decision, score, adverse = audited.schema.decision, audited.schema.score, audited.adverse
     if decision and decision.classes:
         return f"Each class of {crossed([decision.column])} is taken in turn as the positive decision."
@@ -68,12 +90,8 @@ def favourable(audited: Audited) -> str:
         values = " or ".join(quoted([str(value)]) for value in (decision.positive or [])[:5]) or "yes"
         values += " or another listed value" * (len(decision.positive or []) > 5)
         positive = f"{crossed([decision.column])} is {values}"
-    elif not score:
-        assert audited.schema.label
-        label = name(audited.schema.label.column)
-        return f"There is no decision or score, so only the true outcome, {label}, is compared."
-    elif score.threshold is None:
-        return f"A {'lower' if adverse else 'higher'} {crossed([score.column])} is taken as good for the person."
+    elif not score or score.threshold is None:
+        return _more_or_less(audited, score.column if score else "score")
     elif score.threshold == "median":
         cuts = audited.result.data.resolved.get(score.column)
         positive = f"{crossed([score.column])} is above the median" + (f", {cuts[0]:.10g}" if cuts else "")

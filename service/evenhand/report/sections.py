@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evenhand.core.wording.phrases import crossed
 from evenhand.report import panels
-from evenhand.report.audited import Audited, Measure, basis
+from evenhand.report.audited import Audited, Measure
 from evenhand.report.forest import Forest
 from evenhand.report.gaps import leading, main_gap
 from evenhand.report.heat import HeatMap, heat_map
@@ -76,7 +76,8 @@ def sections(audited: Audited) -> list[Section]:
 
 
 def _unfolded(measure: Measure, is_lead: bool) -> bool:
-    return is_lead or bool(measure.checks) or measure.is_disparity or bool(reliability_chart(measure))
+    tested = any(pair.tests for pair in measure.raw.pairs)
+    return is_lead or tested or bool(measure.checks) or measure.is_disparity or bool(reliability_chart(measure))
 
 
 def _detail(audited: Audited, measure: Measure, is_lead: bool, allowance: _Allowance) -> Detail:
@@ -100,7 +101,9 @@ def _strata(audited: Audited, measure: Measure, is_lead: bool) -> Iterator[tuple
     gap = main_gap(audited, measure) if has_rates(measure) else None
     few = is_lead and len(measure.conditioned) <= MOST_OPEN_STRATA
     for measurement in panels.shown_contexts(measure)[1:]:
-        if forest := panels.of_strata(audited, measure, measurement, gap):
+        if forest := panels.of_controls(measurement, gap):
+            yield f"What the controls of {crossed(measurement.context)} account for", forest, True
+        elif forest := panels.of_strata(audited, measure, measurement, gap):
             ruled = bool(measure.checks_on(measurement, "value", *measurement.forms))
             yield f"Each {crossed(measurement.context)} on its own", forest, few or ruled
 
@@ -111,5 +114,5 @@ def _charts(audited: Audited, measure: Measure) -> Iterator[tuple[str, list[Char
     if measure.raw.sweep and measure.raw.sweep.defined:
         contexts: list[Measurement | None] = [*panels.shown_contexts(measure)[1:]]
         for conditioned in contexts or [None]:
-            title = f"{basis(conditioned.context)}, across thresholds" if conditioned else "Across thresholds"
+            title = f"{audited.basis(conditioned.context)}, across thresholds" if conditioned else "Across thresholds"
             yield title, sweep_charts(audited, measure, conditioned)

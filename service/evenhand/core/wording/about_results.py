@@ -150,9 +150,10 @@ def strata_disagree(subject: Subject, test: Homogeneity) -> Words:
 
 @kind("A gap that pooling hides")
 def binarising_hides_disparity(subject: Subject, pooled: float, widest: float) -> Words:
+    shown, hidden = (gap_in(subject.unit, gap) for gap in (pooled, widest))
     return (
-        f"for {subject}, setting the reference against everyone else shows a gap of {gap_in(subject.unit, pooled)}, while two of "
-        f"the groups are {gap_in(subject.unit, widest)} apart: pooling the other groups hides most of it"
+        f"for {subject}, setting the reference against everyone else shows a gap of {shown}, while two of the groups "
+        f"are {hidden} apart: pooling the other groups hides most of it"
     )
 
 

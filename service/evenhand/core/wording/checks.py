@@ -5,7 +5,7 @@ from typing import Literal
 
 from evenhand.core.arrays import within
 from evenhand.core.wording.notes import Note, Words, kind
-from evenhand.core.wording.phrases import Names, Subject, capital, listing, people, quoted, share
+from evenhand.core.wording.phrases import Names, Subject, capital, decimals_for, listing, people, quoted, share
 from evenhand.schemas.result import Check, Excluded
 from evenhand.schemas.spec import Rule
 
@@ -91,10 +91,10 @@ def _limit(rule: Rule) -> str:
 
 def _shown(value: float, rule: Rule) -> str:
     """With enough digits that rounding never carries a figure onto or across its limit."""
-    for digits in range(3, 13):
+    for digits in range(decimals_for(value), 13):
         if within(round(value, digits), rule.min, rule.max) == within(value, rule.min, rule.max):
             break
-    return f"{value:.{digits}f}"
+    return f"{value:,.{digits}f}"
 
 
 def _short_of(rule: Rule, part: float, of: str) -> str:

@@ -71,10 +71,16 @@ def lowered(title: str) -> str:
     return title if title[1:2].isupper() or title.startswith(("Theil", "Lipschitz")) else title[:1].lower() + title[1:]
 
 
-def number(value: float | None, digits: int = 3) -> str:
+def decimals_for(value: float) -> int:
+    """Three, and fewer from 10 up, so that a large amount has none."""
+    return min(max(3 - math.floor(math.log10(abs(value or 1))), 0), 3)
+
+
+def number(value: float | None, digits: int | None = None) -> str:
     """With more digits where rounding would make it look like 0."""
     if value is None:
         return NO_FIGURE
+    digits = decimals_for(value) if digits is None else digits
     if abs(value) < 1e-9:
         return f"{0:.{digits}f}"
     if abs(value) >= 1e9:
@@ -90,7 +96,7 @@ def percent(share: float | None) -> str:
     return "over 99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{number(share * 100, 1)}%"
 
 
-def span(interval: Interval, scale: float = 1, digits: int = 3) -> str:
+def span(interval: Interval, scale: float = 1, digits: int | None = None) -> str:
     ends = ["no bound" if end is None else number(end * scale, digits) for end in interval or ()]
     return " to ".join(ends)
 
@@ -108,16 +114,11 @@ def share(part: float) -> str:
     return percent(part).replace(".0%", "%")
 
 
-def amount(value: float | None) -> str:
-    """With about four significant digits, and no decimals that a large amount does not need."""
-    return number(value, min(max(3 - math.floor(math.log10(abs(value or 1))), 0), 3))
-
-
 def gap_in(unit: Unit, gap: float) -> str:
     """The size of a gap from the second figure to the first. On logarithms it is in per cent of the second."""
     if unit == "share":
-        return f"{abs(gap) * 100:.1f} percentage points"
-    return percent(abs(math.expm1(min(gap, 700)))) if unit == "log" else amount(abs(gap))
+        return f"{number(abs(gap) * 100, 1)} percentage points"
+    return percent(abs(math.expm1(min(gap, 700)))) if unit == "log" else number(abs(gap))
 
 
 def people(count: float) -> str:
