@@ -16,6 +16,7 @@ USUAL = [
     "coverage",
     "small_groups",
     "adjusted",
+    "persons",
 ]
 OTHERS = ["upload_memory", "windows", "report", "subgroups", "alerts", "faults"]
 

@@ -15,14 +15,14 @@ from tests.support.contract import DOCUMENT
 
 IDENTITY = "model=None, model_version=None, stream=None"
 FUNCTIONS = {
-    "audit": f"(data, spec, *, {IDENTITY}, metadata=None, read=None, on_progress=None)",
+    "audit": f"(data, spec, *, labels=None, attributes=None, {IDENTITY}, metadata=None, read=None, on_progress=None)",
     "AuditResult.raise_unless_passed": "()",
     "AuditResult.to_dict": "()",
     "AuditResult.to_frame": "()",
     "Client.__init__": "(url=None, key=None, *, retries=5)",
     "Client.close": "()",
-    "Client.audit": f"(data, spec=None, *, spec_name=None, {IDENTITY}, metadata=None, read=None, timeout=None, "
-    "on_progress=None)",
+    "Client.audit": f"(data, spec=None, *, labels=None, attributes=None, spec_name=None, {IDENTITY}, "
+    "metadata=None, read=None, timeout=None, on_progress=None)",
     "Client.submit": f"(*, spec=None, spec_id=None, spec_name=None, batch_ids=None, window=None, {IDENTITY}, "
     "metadata=None)",
     "Client.wait": "(audit_id, *, timeout=None, on_progress=None)",
@@ -31,12 +31,12 @@ FUNCTIONS = {
     "Client.verify": "(audit_id)",
     "Client.report": "(audit_id)",
     "Client.compare": "(audit_ids)",
-    "Client.upload": f"(data, *, {IDENTITY}, kind='predictions', columns=None, read=None)",
+    "Client.upload": f"(data, *, {IDENTITY}, kind='predictions', table=None, columns=None, read=None)",
     "Client.get_batch": "(batch_id)",
     "Client.erase_batch": "(batch_id)",
     "Client.create_spec": "(spec)",
-    "Client.create_monitor": "(*, spec_id, model, schedule, window, stream=None, delay=None, time_zone=None, "
-    "name=None, paused=False)",
+    "Client.create_monitor": "(*, spec_id, model, schedule, window, stream=None, tables=None, delay=None, "
+    "time_zone=None, name=None, paused=False)",
     "Client.get_monitor": "(monitor_id)",
     "Client.change_monitor": "(monitor_id, **changes)",
     "Client.delete_monitor": "(monitor_id)",
@@ -52,7 +52,7 @@ FUNCTIONS = {
 COMMANDS = {
     "evenhand": "--version",
     "evenhand audit": "file --spec --url --json --report --spec-name --model --model-version --stream --metadata "
-    "--gate --read",
+    "--gate --read --labels --attributes",
     "evenhand suggest": "file --read",
     "evenhand serve": "--host --port --worker --no-worker",
     "evenhand worker": "",

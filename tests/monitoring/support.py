@@ -27,7 +27,7 @@ def codes(result):
 
 def labels(**columns):
     plain = source_of(pa.table(columns))
-    return Source("bat_labels", plain.rows, plain.columns, plain.read, holds_labels=True)
+    return Source("bat_labels", plain.rows, plain.columns, plain.read, kind="labels")
 
 
 def count(spec, *batches, window=None):

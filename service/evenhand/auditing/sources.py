@@ -32,9 +32,10 @@ class StoredBatch:
     key: str
     rows: int
     columns: list[Json]
-    holds_labels: bool = False
+    kind: str = "predictions"
     sha256: str = ""
     model_version: str | None = None
+    table: str | None = None
 
     @classmethod
     def of(cls, converted: ConvertedFile) -> Self:
@@ -71,7 +72,7 @@ def open_sources(
             read = partial(_read_with_paths, batch, read, inner, may_lack)
             notations |= dict.fromkeys(inner, Notation())
         sources.append(
-            Source(batch.id, batch.rows, notations, read, batch.holds_labels, batch.sha256, batch.model_version)
+            Source(batch.id, batch.rows, notations, read, batch.kind, batch.sha256, batch.model_version, batch.table)
         )
     return sources
 

@@ -45,6 +45,10 @@ def audit(
     metadata: Annotated[list[str] | None, typer.Option(metavar="K=V", help="Kept with the audit. Repeatable.")] = None,
     gate: Annotated[bool, typer.Option("--gate", help="Make it an error for the spec to have no policy.")] = False,
     read: Reading = None,
+    labels: Annotated[Path | None, typer.Option(exists=True, help="A file of true outcomes, joined by `id`.")] = None,
+    attributes: Annotated[
+        list[Path] | None, typer.Option(exists=True, help="A table of attributes, joined on `person`. Repeatable.")
+    ] = None,
 ) -> None:
     """Audit a file's predictions. Exit 0 for a pass or no policy, 1 for a fail, 3 if inconclusive, 2 for an error."""
     from evenhand.cli import terminal
@@ -52,9 +56,14 @@ def audit(
     if spec is None and not (url and spec_name):
         raise ProblemError("missing_input", "Give --spec; or --spec-name, with the --url of the server that has it.")
     if report:
-        _check_report_path(report, [file, spec] if spec else [file])
+        _check_report_path(report, [path for path in (file, spec, labels, *(attributes or ())) if path])
     request: dict[str, Any] = {"model": model, "model_version": model_version, "stream": stream}
     request |= {"metadata": _pairs("--metadata", metadata), "read": _pairs("--read", read)}
+    request |= {"labels": labels, "attributes": {path.stem: path for path in attributes or ()}}
+    if len(request["attributes"]) < len(attributes or ()):
+        raise ProblemError(
+            "invalid_request", "A table is named after its file, so give each --attributes another name."
+        )
     with terminal.progress_bar() as request["on_progress"]:
         if url:
             found, page = _through_server(url, file, spec, spec_name, request, report is not None)

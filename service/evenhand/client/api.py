@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -67,6 +68,8 @@ class Client:
         data: Any,
         spec: SpecLike | None = None,
         *,
+        labels: Any = None,
+        attributes: Mapping[str, Any] | None = None,
         spec_name: str | None = None,
         model: str | None = None,
         model_version: str | None = None,
@@ -79,7 +82,8 @@ class Client:
         """Audits a pandas or Arrow table, a list of rows or a file, and waits. Only the spec's columns are sent.
 
         With `spec_name` alone its latest version is used; with `spec` too, that is stored under the name first.
-        `read` holds a file's reading options. The rows enter a monitor's windows only if `stream` is given.
+        `labels` are joined by id, and `attributes`, by their tables' names, on `person`.
+        `read` holds the reading options of `data`. The rows enter a monitor's windows only if `stream` is given.
         """
         if spec is not None:
             parsed, spec_id = read_spec(spec), None
@@ -90,16 +94,25 @@ class Client:
         options = read_options(read)
         identity = {"model": model, "model_version": model_version, "stream": stream}
         check_identity(identity, metadata)
-        with tempfile.TemporaryDirectory() as scratch:
-            file = tables.as_file(data, parsed.columns(), Path(scratch))
-            if tables.is_path(data) or read:
-                file = tables.cut_down(file, parsed, options, Path(scratch))
+        with tempfile.TemporaryDirectory() as folder:
+            files = []
+            for part in (parts := tables.parts_of(data, labels, attributes, parsed)):
+                scratch, own = Path(tempfile.mkdtemp(dir=folder)), options if part is parts[0] else read_options(None)
+                file = tables.as_file(part.data, part.wanted, scratch, part.partly)
+                if tables.is_path(part.data) or own.model_fields_set:
+                    file = tables.cut_down(file, parsed, own, scratch, part.wanted, part.partly)
+                files.append((file, {"date_order": own.date_order}))
             # Stored or checked before the rows are sent, so that a faulty spec leaves no rows behind.
             spec_id = spec_id or self.create_spec(as_json(parsed) | {"name": spec_name}).id
-            # A batch that names no model is in no window.
-            filed_under = given(identity) if stream else {}
-            batch = self.upload(file, read={"date_order": options.date_order}, **filed_under)
-        queued = self.submit(spec_id=spec_id, batch_ids=[batch.id], metadata=metadata, **given(identity))
+            # A batch that names no model is in no window, nor is a table with a name of its own.
+            filed_under, own_name = (given(identity), "") if stream else ({}, f" ({uuid.uuid4().hex[:8]})")
+            batches = [
+                self.upload(
+                    file, read=own, kind=part.kind, table=part.table and part.table + own_name, **filed_under
+                ).id
+                for part, (file, own) in zip(parts, files, strict=True)
+            ]
+        queued = self.submit(spec_id=spec_id, batch_ids=batches, metadata=metadata, **given(identity))
         return self.wait(queued.id, timeout=timeout, on_progress=on_progress)
 
     def submit(
@@ -165,13 +178,14 @@ class Client:
         model_version: str | None = None,
         stream: str | None = None,
         kind: Kind = "predictions",
+        table: str | None = None,
         columns: Sequence[str] | None = None,
         read: Mapping[str, Any] | None = None,
     ) -> Batch:
         """Of a table only `columns` are sent. A file is sent as it is, and the service drops its other columns."""
         options = read_options({**(read or {}), **given({"columns": columns})})
         kept = split_record(options.columns) if options.columns else None
-        query = {"model": model, "model_version": model_version, "stream": stream, "kind": kind}
+        query = {"model": model, "model_version": model_version, "stream": stream, "kind": kind, "table": table}
         with tempfile.TemporaryDirectory() as scratch:
             file = tables.as_file(data, kept, Path(scratch))
             return self._transport.call(
@@ -195,13 +209,14 @@ class Client:
         schedule: str,
         window: str,
         stream: str | None = None,
+        tables: Sequence[str] | None = None,
         delay: str | None = None,
         time_zone: str | None = None,
         name: str | None = None,
         paused: bool = False,
     ) -> Monitor:
         """`schedule` is cron, and `window` and `delay` are durations such as P7D."""
-        what = {"spec_id": spec_id, "model": model, "stream": stream, "name": name}
+        what = {"spec_id": spec_id, "model": model, "stream": stream, "tables": tables, "name": name}
         when = {"schedule": schedule, "window": window, "delay": delay, "time_zone": time_zone, "paused": paused}
         return self._transport.call(Monitor, "POST", "/v1/monitors", json=given(what | when))
 

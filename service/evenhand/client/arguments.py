@@ -85,6 +85,7 @@ class BatchFilters(Filters, total=False):
     model_version: OneOrMore[str] | None
     stream: OneOrMore[str] | None
     kind: OneOrMore[Kind] | None
+    table: OneOrMore[str] | None
     sha256: OneOrMore[str] | None
 
 
@@ -109,6 +110,7 @@ class MonitorChanges(TypedDict, total=False):
     schedule: str
     window: str
     stream: str
+    tables: list[str]
     delay: str
     time_zone: str
     name: str | None

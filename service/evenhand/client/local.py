@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ def audit(
     data: Any,
     spec: SpecLike,
     *,
+    labels: Any = None,
+    attributes: Mapping[str, Any] | None = None,
     model: str | None = None,
     model_version: str | None = None,
     stream: str | None = None,
@@ -37,20 +40,25 @@ def audit(
     check_identity({"model": model, "model_version": model_version, "stream": stream}, metadata)
     resolved = resolve(read_spec(spec), limits)
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        file = tables.as_file(data, resolved.columns(), scratch)
-        converted, sha256 = convert(file, scratch, read_options(read), limits), file_digest(file)
-        order = AuditInputs(resolved, [StoredBatch.of(converted)], None, None, limits)
-        computed = compute(order, [converted.path], on_progress or (lambda _: None))
-    given = {"batch_id": LOCAL, "sha256": sha256, "stored_sha256": converted.sha256, "rows": converted.rows}
+        batches, paths, inputs = [], [], []
+        for part in tables.parts_of(data, labels, attributes, resolved):
+            scratch, is_main = Path(tempfile.mkdtemp(dir=folder)), part.kind == "predictions"
+            file = tables.as_file(part.data, part.wanted, scratch, part.partly)
+            converted = convert(file, scratch, read_options(read if is_main else None), limits)
+            name = None if is_main else part.table or part.kind
+            batches.append(replace(StoredBatch.of(converted), id=name, kind=part.kind, table=part.table))
+            paths.append(converted.path)
+            digests = {"sha256": file_digest(file), "stored_sha256": converted.sha256}
+            inputs.append({"batch_id": LOCAL, **digests, "rows": converted.rows})
+        computed = compute(AuditInputs(resolved, batches, None, None, limits), paths, on_progress or (lambda _: None))
     own = {"metadata": jsonable(dict(metadata or {}))}
-    begun = provenance(spec_digest(resolved), resolved.seed, [given], LOCAL, own["metadata"])
+    begun = provenance(spec_digest(resolved), resolved.seed, inputs, LOCAL, own["metadata"])
     return AuditResult.model_validate(
         dict.fromkeys(("id", "project", "spec_id"), LOCAL)
         | dict.fromkeys(("error", "spec_version", "window", "monitor_id", "tick"))
         | {"status": "succeeded", "verdict": computed.verdict, "summary": computed.summary, "progress": 1.0}
         | {"model": model, "model_version": model_version, "stream": stream or "default", **own}
-        | {"spec_name": resolved.name, "batch_ids": [LOCAL], "backfill": False}
+        | {"spec_name": resolved.name, "batch_ids": [LOCAL] * len(inputs), "backfill": False}
         | {"created_at": started, "started_at": started, "finished_at": datetime.now(UTC)}
         | {"provenance": begun | computed.provenance, "result": json.loads(computed.body)}
     )

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +15,7 @@ from evenhand.cells.text import name_key
 from evenhand.client.paths import one_file
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
-from evenhand.schemas.batch import Column, ReadOptions
+from evenhand.schemas.batch import Column, Kind, ReadOptions
 from evenhand.schemas.spec import Spec
 
 _PACKED = pa.ipc.IpcWriteOptions(compression="lz4")
@@ -27,15 +27,41 @@ def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
 
 
-def as_file(data: Any, wanted: Sequence[str] | None, scratch: Path) -> Path:
+class Part(NamedTuple):
+    """One of an audit's inputs, with the columns to take from it."""
+
+    data: Any
+    kind: Kind
+    table: str | None
+    wanted: list[str]
+    partly: bool
+
+
+def parts_of(data: Any, labels: Any, attributes: Mapping[str, Any] | None, spec: Spec) -> list[Part]:
+    schema, further = spec.context_schema, []
+    if labels is not None:
+        if not (schema.id and schema.label):
+            raise ProblemError("missing_input", "Labels are joined by `id` to give the `label`. Declare both.")
+        further.append(Part(labels, "labels", None, [schema.id, schema.label.column], False))
+    if attributes is not None and not isinstance(attributes, Mapping):
+        raise TypeError('Give each table of attributes under a name, as in attributes={"customers": table}.')
+    for name, table in (attributes or {}).items():
+        if not schema.person:
+            raise ProblemError("missing_input", "A table of attributes is joined on `person`. Declare that column.")
+        further.append(Part(table, "attributes", name, [schema.person, *spec.columns()], True))
+    key = [name for name in (schema.person or schema.id,) if name and further]
+    return [Part(data, "predictions", None, [*key, *spec.columns()], bool(further)), *further]
+
+
+def as_file(data: Any, wanted: Sequence[str] | None, scratch: Path, partly: bool = False) -> Path:
     """Writes the named columns of a table in memory to a file. A file that is given is used whole."""
-    return one_file(Path(data), scratch) if is_path(data) else _write_frame(data, wanted, scratch)
+    return one_file(Path(data), scratch) if is_path(data) else _write_frame(data, wanted, scratch, partly)
 
 
-def _write_frame(data: Any, wanted: Sequence[str] | None, scratch: Path) -> Path:
+def _write_frame(data: Any, wanted: Sequence[str] | None, scratch: Path, partly: bool) -> Path:
     """A pandas frame, anything that Arrow can read, a dict of columns or a list of rows."""
     columns = _columns(data)
-    kept = [columns[at] for at in _places([name for name, _ in columns], wanted)]
+    kept = [columns[at] for at in _places([name for name, _ in columns], wanted, partly)]
     arrays = [_cells(cells) for _, cells in kept]
     for (name, _), cells in zip(kept, arrays, strict=True):
         if len(cells) != len(arrays[0]):
@@ -47,12 +73,12 @@ def _write_frame(data: Any, wanted: Sequence[str] | None, scratch: Path) -> Path
     return Path(target)
 
 
-def cut_down(path: Path, spec: Spec, options: ReadOptions, scratch: Path) -> Path:
+def cut_down(path: Path, spec: Spec, options: ReadOptions, scratch: Path, wanted: list[str], partly: bool) -> Path:
     """The file with only the spec's columns. It is read here as the service would read it, so the rest never leave."""
     from evenhand.ingest.convert import convert
 
     converted = convert(path, scratch, options, _NO_LIMITS)
-    kept = [converted.columns[at] for at in _places([column.name for column in converted.columns], spec.columns())]
+    kept = [converted.columns[at] for at in _places([column.name for column in converted.columns], wanted, partly)]
     _require_clear_numbers(kept, spec)
     target, names = scratch / "kept.parquet", [column.name for column in kept]
     with (
@@ -70,7 +96,7 @@ def _require_clear_numbers(columns: list[Column], spec: Spec) -> None:
     schema = spec.context_schema
     categories = [part.column for part in (*schema.protected, *schema.contexts) if not part.bins]
     categories += [name for adjustment in schema.adjustments for name in adjustment.categories]
-    others = (schema.decision.column if schema.decision else None, schema.id, schema.time)
+    others = (schema.decision.column if schema.decision else None, schema.id, schema.person, schema.time)
     read_as_text = {name_key(name) for name in (*categories, *others) if name}
     for column in columns:
         if column.decimal == "ambiguous" and name_key(column.name) not in read_as_text:
@@ -129,10 +155,13 @@ def _cells(cells: Any) -> pa.ChunkedArray | pa.Array:
     return pa.array([None if pd.isna(cell) is True else str(cell) for cell in cells], pa.string())
 
 
-def _places(names: list[str], wanted: Sequence[str] | None) -> list[int]:
+def _places(names: list[str], wanted: Sequence[str] | None, partly: bool) -> list[int]:
     keys, kept = [name_key(name) for name in names], set[str]()
     for name in names if wanted is None else wanted:
         holder, _ = (name, "") if name_key(name) in keys else split_path(name, names) or (None, "")
+        # Where tables are joined, each has only some of the columns, but must have the first, which is their key.
+        if holder is None and partly and kept:
+            continue
         if holder is None:
             detail = f"The data has no column {quote(name)}. Name one of its columns: {quote_some(names, 30)}."
             raise ProblemError("unknown_column", detail, column=name)

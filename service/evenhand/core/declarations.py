@@ -46,6 +46,7 @@ def settle_schema(schema: ContextSchema) -> None:
     schema.intersections = _combinations(schema.intersections, schema.protected, "`intersections`", "protected")
     schema.joint_contexts = _combinations(schema.joint_contexts, schema.contexts, "`joint_contexts`", "contexts")
     _settle_adjustments(schema)
+    _settle_probabilities(schema)
     for role in repeated(attribute.role for attribute in schema.protected if attribute.role):
         raise invalid_spec(f"Two protected columns have the role {quote(role)}. Give it to one.")
     for dimension in (*schema.protected, *schema.contexts):
@@ -72,6 +73,18 @@ def _settle_adjustments(schema: ContextSchema) -> None:
         for column in (column for column in adjustment.columns if name_key(column) in outcomes):
             detail = f"{where} controls for {quote(column)}, which is the outcome, and would explain any gap away."
             raise invalid_spec(f"{detail} Take it out of `columns`.", column)
+
+
+def _settle_probabilities(schema: ContextSchema) -> None:
+    estimated = [attribute for attribute in schema.protected if attribute.probabilities]
+    for attribute in estimated:
+        attribute.probabilities = dict(sorted((attribute.probabilities or {}).items()))
+        for names in (attribute.probabilities, attribute.columns):
+            require_distinct(names, f"The `probabilities` of {quote(attribute.column)}")
+    for names in schema.intersections:
+        if sum(attribute.column in names for attribute in estimated) > 1:
+            detail = f"{quote_some(names)} are estimated apart, so nothing says how likely their combinations are."
+            raise invalid_spec(f"{detail} Take them out of `intersections`.")
 
 
 def settle_merge(dimension: Dimension) -> None:

@@ -1,19 +1,22 @@
 """An audit from end to end: select, join, derive and summarise the rows; then measure, judge and explain."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 
+from evenhand.core.counting.attributes import identify
 from evenhand.core.counting.count import Summaries, summarise
 from evenhand.core.counting.derive import derive
 from evenhand.core.counting.encode import Encoder, declared_fields
 from evenhand.core.counting.exclusion import describe_excluded
 from evenhand.core.counting.fields import category
 from evenhand.core.counting.join import join
+from evenhand.core.counting.persons import find_units
 from evenhand.core.counting.pieces import Source
-from evenhand.core.counting.selection import Selection, Window, select
+from evenhand.core.counting.selection import Selection, Window, check_columns, select
 from evenhand.core.counting.summaries import Summary, Tally
 from evenhand.core.explore import exploration_needs, explore
 from evenhand.core.judging import answers, left_out
@@ -24,7 +27,7 @@ from evenhand.core.measurements import Progress, plan, take
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields, group_need
 from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.labels import accuracy, accuracy_need, label_need, label_shares
-from evenhand.core.specs.plan import attribute_sets, context_sets, crossings, keeps_rows, slots
+from evenhand.core.specs.plan import attribute_sets, context_sets, crossings, keeps_rows, require_honoured, slots
 from evenhand.core.wording.notes import ENOUGH_PEOPLE, Note, refuse_any
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
@@ -63,12 +66,25 @@ def _summarised(
     spec: Spec, sources: Sequence[Source], limits: Limits, window: Window | None, progress: Progress
 ) -> PreparedAudit:
     schema = spec.context_schema
-    selection = join(schema, sources, select(spec, sources, window))
-    wanted = _summaries(spec)
-    fields = list(dict.fromkeys([*declared_fields(schema), *(field for one in wanted for field in one.fields)]))
-    encoder = Encoder(schema, fields, derive(schema, fields, selection.read), limits)
-    step = _counting_share(spec) / max(sum(source.rows for source in sources), 1)
-    counts = summarise(wanted, encoder, selection.read, lambda rows: progress(rows * step))
+    check_columns(spec, sources, window is not None)
+    known = identify(spec, sources, schema.person) if schema.person else None
+    with known.blaming_the_tables() if known else nullcontext():
+        sources = known.sources if known else sources
+        selection, persons = join(schema, sources, select(spec, sources, window)), None
+        if known and schema.person:
+            persons = find_units(selection.read, known.ids, schema, spec.sweep is not None)
+            about_tables = list(known.notes(persons, schema.person, window is not None))
+            refuse_any(about_tables)
+            selection = replace(
+                selection, notes=selection.notes + about_tables, joins=selection.joins + known.joins(persons)
+            )
+            if persons.repeat:
+                require_honoured(spec, "person")
+        wanted = _summaries(spec)
+        fields = list(dict.fromkeys([*declared_fields(schema), *(field for one in wanted for field in one.fields)]))
+        encoder = Encoder(schema, fields, derive(schema, fields, selection.read, persons), limits)
+        step = _counting_share(spec) / max(sum(source.rows for source in sources), 1)
+        counts = summarise(wanted, encoder, selection.read, lambda rows: progress(rows * step))
     notes = [*counts.meanings.notes, *selection.notes, *answers.opposed(schema, counts)]
     refuse_any(notes)
     if window is None:
@@ -138,6 +154,10 @@ def evaluate(spec: Spec, prepared: PreparedAudit, progress: Progress = lambda _:
         labelled=[label_shares(breakdown)[0] for breakdown in breakdowns if schema.label],
         accuracy=accuracy(counts, spec),
     )
+    if persons := counts.meanings.derived.persons:
+        data.persons = persons.count
+    if prepared.selection.joins:
+        data.joins = prepared.selection.joins
     taken: list[Measurement] = [*measurements]
     notes = [*left_out.about_exclusions(excluded, spec.alpha), *grounds.notes]
     findings, exploration = gather_findings(breakdowns, taken, checks, notes), explore(spec, counts, limits)

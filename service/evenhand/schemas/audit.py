@@ -6,7 +6,19 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from evenhand.schemas.base import AnyName, AnyOf, Input, Listing, Name, Output, Paging, Problem, SpecVersion, Time
+from evenhand.schemas.base import (
+    AnyName,
+    AnyOf,
+    Input,
+    Listing,
+    Name,
+    Output,
+    Paging,
+    Problem,
+    SpecVersion,
+    Tables,
+    Time,
+)
 from evenhand.schemas.result import Result, Verdict
 from evenhand.schemas.spec import Spec
 
@@ -32,6 +44,7 @@ class Window(Input):
     model_version: Name | None = None
     start: Time | None = Field(default=None, alias="from", description="Inclusive.")
     end: Time | None = Field(default=None, alias="to", description="Exclusive.")
+    tables: Tables = []
 
     @model_validator(mode="after")
     def _runs_forward(self) -> Self:
@@ -95,6 +108,7 @@ class AuditedWindow(Output):
     model_version: str | None
     start: datetime | None = Field(alias="from")
     end: datetime | None = Field(alias="to")
+    tables: list[str] = []
 
 
 class ListedAudit(Output):

@@ -17,6 +17,7 @@ Prose = Annotated[str, Field(max_length=10_000)]
 # RFC 8785, which digests are taken over, holds integers only as far as a double does.
 SafeInteger = Annotated[int, Field(ge=-(2**53) + 1, le=2**53 - 1)]
 Value = Annotated[str, Field(max_length=1000)] | bool | SafeInteger | float
+Tables = Annotated[list[Name], Field(max_length=20, description="Tables of attributes to join on `person`.")]
 Item = TypeVar("Item")
 LONGEST_NAME = 200
 

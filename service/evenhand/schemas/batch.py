@@ -1,15 +1,15 @@
-"""A batch: rows of predictions or labels, as uploaded."""
+"""A batch: rows of predictions, labels or attributes, as uploaded."""
 
 import csv
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from evenhand.errors import quote
 from evenhand.schemas.base import AnyName, AnyOf, Listing, Name, Output, Parameters
 
-Kind = Literal["predictions", "labels"]
+Kind = Literal["predictions", "labels", "attributes"]
 ColumnType = Literal["boolean", "integer", "number", "time", "text", "empty", "other"]
 Unusable = Literal["nested", "bytes", "formulas"]
 MOST_FOOTER_ROWS = 30
@@ -73,6 +73,14 @@ class Upload(ReadOptions):
     model_version: Name | None = None
     stream: Name = "default"
     kind: Kind = "predictions"
+    table: Name | None = Field(default=None, description="With `kind=attributes`: the table that the rows belong to.")
+
+    @model_validator(mode="after")
+    def _only_attributes_have_a_table(self) -> Self:
+        if self.table and self.kind != "attributes":
+            raise ValueError("`table` names a table of attributes, so it needs `kind=attributes`")
+        self.table = self.table or ("attributes" if self.kind == "attributes" else None)
+        return self
 
 
 class Column(Output):
@@ -103,6 +111,7 @@ class Batch(Layout):
     id: str
     project: str
     kind: Kind
+    table: str | None = None
     model: str | None
     model_version: str | None
     stream: str
@@ -121,6 +130,7 @@ class BatchListing(Listing):
     model_version: AnyName | None = None
     stream: AnyName | None = None
     kind: AnyOf[Kind] | None = None
+    table: AnyName | None = None
     sha256: AnyName | None = None
 
 

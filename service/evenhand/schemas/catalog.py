@@ -29,8 +29,9 @@ class CatalogEntry(Output):
     with_interval: list[str] = Field(description="A rule on any other field must ask for point evidence.")
     sweeps: bool
     adjusts: bool = Field(default=False, description="Whether it is also measured under each of `adjustments`.")
+    honours: list[str] = Field(default=[], description="Which of `person` and `probabilities` it works with.")
     follows_benefit: bool = Field(description="With `positive_is: adverse`, it takes the other outcome as the benefit.")
-    refuses: dict[str, str] = Field(description="Why a context, a count or a weight has no meaning for it.")
+    refuses: dict[str, str] = Field(description="What it cannot be given, such as a context or a weight, and why.")
     elsewhere: dict[str, str] = Field(description="Its name in other libraries.")
 
 

@@ -119,6 +119,10 @@ class Dimension(Input):
             raise ValueError(f"`bins` makes {bins} bins, so `labels` needs {bins} names")
         return self
 
+    @property
+    def columns(self) -> list[str]:
+        return [self.column]
+
 
 class Protected(Dimension):
     reference: Value | None = Field(default=None, description="The group that others are compared with.")
@@ -127,6 +131,19 @@ class Protected(Dimension):
         default=None, description="Values that name no group. By default, words such as Unknown and Prefer not to say."
     )
     missing: OwnMissing = None
+    probabilities: Annotated[dict[Name, ColumnName], Field(min_length=2, max_length=20)] | None = Field(
+        default=None, description="By group: the column of the probability of being in it. `column` is then a name."
+    )
+
+    @model_validator(mode="after")
+    def _probabilities_have_no_values(self) -> Self:
+        if self.probabilities and (self.bins or self.merge or self.unknown):
+            raise ValueError("with `probabilities` there are no values for `bins`, `merge` or `unknown`")
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.probabilities.values()) if self.probabilities else [self.column]
 
 
 class Justified(Input):
@@ -174,6 +191,9 @@ class ContextSchema(Input):
     adjustments: list[Adjustment] = Field(default=[], max_length=20)
     features: list[ColumnName] = Field(default=[], max_length=10_000, description="The model's inputs.")
     id: ColumnName | None = Field(default=None, description="Names one prediction, so that labels can join it later.")
+    person: ColumnName | None = Field(
+        default=None, description="Says who a row is about. Intervals go by persons, and tables are joined on it."
+    )
     time: ColumnName | None = Field(default=None, description="When each prediction was made, for windows.")
     time_zone: TimeZone = Field(default="UTC", description="Of times that have no offset.")
     missing: Spellings = Field(default=[], description="More spellings of a missing value, in every column.")
@@ -212,6 +232,8 @@ class ContextSchema(Input):
         codes = [
             value for part in self.protected if part.column == column and part.bins for value in part.unknown or []
         ]
+        estimated = [part for part in self.protected if part.probabilities and column in part.columns]
+        own += [value for part in estimated for value in part.missing or []]
         own += [value for part in self.adjustments if column in part.columns for value in part.missing or []]
         return [*self.missing, *own, *codes]
 

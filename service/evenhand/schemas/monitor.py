@@ -6,7 +6,19 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from evenhand.schemas.audit import Status
-from evenhand.schemas.base import AnyName, AnyOf, Change, Input, Listing, Name, Output, Parameters, Time, TimeZone
+from evenhand.schemas.base import (
+    AnyName,
+    AnyOf,
+    Change,
+    Input,
+    Listing,
+    Name,
+    Output,
+    Parameters,
+    Tables,
+    Time,
+    TimeZone,
+)
 from evenhand.schemas.headline import FigureChoice, Headline
 from evenhand.schemas.result import Verdict
 
@@ -24,6 +36,7 @@ class NewMonitor(Input):
     schedule: Schedule
     window: Duration
     stream: Name = "default"
+    tables: Tables = []
     delay: Duration = "P0D"
     time_zone: TimeZone = "UTC"
     name: Name | None = None
@@ -38,6 +51,7 @@ class MonitorChange(Change):
     schedule: Schedule | None = None
     window: Duration | None = None
     stream: Name | None = None
+    tables: Tables | None = None
     delay: Duration | None = None
     time_zone: TimeZone | None = None
     name: Name | None = None
@@ -51,6 +65,7 @@ class Monitor(Output):
     spec_id: str
     model: str
     stream: str
+    tables: list[str] = []
     schedule: str
     time_zone: str
     window: str

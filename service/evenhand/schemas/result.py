@@ -89,6 +89,13 @@ class Tests(Output):
     breslow_day_p: float | None = Field(description="Of the odds ratio being the same in every stratum.")
 
 
+class Estimates(Output):
+    """Of a − b, where groups are known only as probabilities. The pair's interval spans both."""
+
+    weighted: float | None = Field(description="The difference of the means weighted by the probabilities.")
+    linear: float | None = Field(description="By least squares on the probabilities.")
+
+
 class Pair(Output):
     a: list[str]
     b: list[str]
@@ -103,6 +110,7 @@ class Pair(Output):
     regression: Regression | None = None
     decomposition: Decomposition | None = None
     tests: Tests | None = None
+    estimates: Estimates | None = None
 
 
 class Stratum(Output):
@@ -326,9 +334,18 @@ class Excluded(Output):
     groups: list[ExcludedGroup]
 
 
+class Join(Output):
+    table: str = Field(description='The name of a table of attributes, or "labels".')
+    entries: int = Field(description="The distinct ids in it.")
+    entries_matched: float = Field(description="The share of those that an audited row has.")
+    people_matched: float = Field(description="The share of the audited rows that were found in it.")
+
+
 class DataSummary(Output):
     rows: int
     people: int
+    persons: int | None = Field(default=None, description="With `person`: the distinct ones, and each row with no id.")
+    joins: list[Join] = []
     missing: dict[str, int] = Field(description="People with no value, by column.")
     unknown: dict[str, int] = Field(description="People in no group, by protected column and intersection.")
     unknown_rates: dict[str, UnknownRate] = Field(default={}, description="How those people fared.")

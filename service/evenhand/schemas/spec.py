@@ -146,14 +146,16 @@ class Spec(Input):
             schema.score,
             schema.label,
             schema.amount,
-            *schema.protected,
             *schema.contexts,
             *schema.exclude,
         ]
         named = [part.column for part in (*parts, *explore.contexts, *searched) if part]
         named += [
-            name for name in (schema.people_column, schema.weight, schema.id, schema.time, *schema.features) if name
+            name
+            for name in (schema.people_column, schema.weight, schema.id, schema.person, schema.time, *schema.features)
+            if name
         ]
+        named += [name for attribute in schema.protected for name in attribute.columns]
         named += [name for adjustment in schema.adjustments for name in adjustment.columns]
         named += [name for metric in self.metrics or [] for name in metric.columns()]
         return list(dict.fromkeys(named))

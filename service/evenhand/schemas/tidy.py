@@ -72,7 +72,7 @@ def _within_a_pair(pair: Json) -> Iterator[Json]:
         for name, inner in part.items() if isinstance(part, dict) else ():
             yield from flat(f"{path}.{name}", inner)
 
-    for name in ("regression", "decomposition", "tests"):
+    for name in ("regression", "decomposition", "tests", "estimates"):
         yield from flat(name, pair[name]) if pair.get(name) else ()
 
 

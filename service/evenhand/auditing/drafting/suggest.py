@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from evenhand.auditing.drafting.outcomes import Notes, Seen, draft_outcomes, look_at, take, words_of
-from evenhand.auditing.sources import StoredBatch
+from evenhand.auditing.sources import StoredBatch, read_columns
+from evenhand.cells.text import as_text
 from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, TOTAL, UNKNOWN
 from evenhand.core.arrays import Json
 from evenhand.errors import quote_some
@@ -13,6 +17,7 @@ from evenhand.schemas.spec import Suggestion
 
 MOST_CONTEXTS = 3
 MOST_GROUPS = 250
+FEWEST_PERSONS = 10
 # A quantity with more values than this is cut into bins.
 MOST_STEPS = 12
 AGE_BINS = [25, 40, 60]
@@ -24,6 +29,7 @@ NAMES = {
     "one group": "male female man woman black white hispanic latino asian minority foreign immigrant married",
     "no person": "account loan car vehicle property house building company business credit device",
     "quantity": "age ses escs tenure experience seniority priors years",
+    "person": "person customer client applicant candidate employee patient student user borrower resume cv",
     "count": "count people n freq frequency",
     "context": "department dept job role position level grade region site office product programme program course "
     "priors charge education tenure experience seniority studytime ctx context",
@@ -36,7 +42,10 @@ def suggest_for_stored(batch: StoredBatch, path: Path) -> Suggestion:
     values = {column.name: column.values for column in free if column.values}
     protected = [column for column in free if _is_protected(column)]
     free = [column for column in free if column not in protected]
+    person = take(free, [column for column in free if _names_repeating_persons(column, batch, path)], "")
     schema = draft_outcomes(free, notes)
+    if person:
+        schema["person"], notes["person"] = person.name, "Its ids repeat, so intervals go by persons. Check it."
     schema |= _tallies(free, "out_of" in schema.get("decision", {}), notes)
     # Age in bands, where there is one, serves better than age in years.
     banded = {word for column in protected if not column.is_number for word in words_of(column.name)}
@@ -57,6 +66,18 @@ def suggest_for_stored(batch: StoredBatch, path: Path) -> Suggestion:
         schema["missing"], notes["missing"] = ["?"], "Some cells hold only a question mark."
     by_path = {f"context_schema.{field}": note for field, note in notes.items()}
     return Suggestion(spec={"context_schema": schema}, notes=by_path, values=values)
+
+
+def _names_repeating_persons(column: Seen, batch: StoredBatch, path: Path) -> bool:
+    others = words_of(column.name) - set(NAMES["person"].split())
+    named = (column.called(NAMES["person"]) and others <= {"id", "no", "number", "key"}) or words_of(column.name) == {
+        "id"
+    }
+    if not named or column.type not in ("integer", "text") or column.distinct < FEWEST_PERSONS:
+        return False
+    # A batch's own count of distinct values stops early.
+    cells = [as_text(table[column.name].combine_chunks()) for table in read_columns(batch, path, [column.name])]
+    return bool(pc.count_distinct(pa.chunked_array(cells)).as_py() < batch.rows - column.missing)
 
 
 def _is_protected(column: Seen) -> bool:

@@ -12,7 +12,7 @@ from evenhand.cells.notation import Notation
 from evenhand.core.counting.encode import EncodedPiece, Encoder, Meanings
 from evenhand.core.counting.outcomes import by_decision
 from evenhand.core.counting.pieces import Piece, Reader
-from evenhand.core.counting.summaries import Passes, Rows, Summary, Tally, widest
+from evenhand.core.counting.summaries import Passes, Rows, Summary, Tally, can_give, widest
 from evenhand.core.tables import MOST_PEOPLE, Table, is_key, people
 from evenhand.errors import ProblemError
 
@@ -64,7 +64,7 @@ class Summaries:
         )
 
     def table(self, need: Sequence[Hashable]) -> Table:
-        covering = [table for table in self.tables if all(field in table.columns for field in need)]
+        covering = [table for table in self.tables if can_give(table.columns, need)]
         smallest = min(covering, key=len)
         if list(smallest.columns) == list(need):
             return smallest
@@ -104,7 +104,9 @@ def summarise(wanted: Sequence[Summary], encoder: Encoder, read: Reader, on_rows
         return (_with_final_codes(Table(one.fields, one.tally), meanings) for _, one in _encoded(encoder, read))
 
     tables, (kept_rows,) = [made[one][0] for one in tallies], made.get(kept, [Table({}, np.zeros((1, 0)))])
-    return Summaries(tables, kept_rows, pieces, meanings, rows, everyone, everyone - int(people(tables[0].tally).sum()))
+    return Summaries(
+        tables, kept_rows, pieces, meanings, rows, everyone, everyone - round(people(tables[0].tally).sum())
+    )
 
 
 def _encoded(encoder: Encoder, read: Reader) -> Iterator[tuple[int, EncodedPiece]]:

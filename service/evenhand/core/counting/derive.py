@@ -9,6 +9,7 @@ import numpy as np
 from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.fields import Category, Derivations, Derived, Feature, Field, past_threshold
 from evenhand.core.counting.numbers import parse_numbers, read_counts, read_numbers, read_weights
+from evenhand.core.counting.persons import Persons
 from evenhand.core.counting.pieces import Reader
 from evenhand.schemas.context import ContextSchema, Quantiles
 
@@ -20,7 +21,7 @@ SLIP_SHARE = 0.1
 TYPICAL_OF = 1000
 
 
-def derive(schema: ContextSchema, fields: Sequence[Field], read: Reader) -> Derivations:
+def derive(schema: ContextSchema, fields: Sequence[Field], read: Reader, persons: Persons | None) -> Derivations:
     score, median, resolved = schema.score, [], {}
     edges: dict[Field, list[float]] = {}
     is_cut = any(isinstance(field, Derived) and field.read is past_threshold for field in fields)
@@ -38,7 +39,7 @@ def derive(schema: ContextSchema, fields: Sequence[Field], read: Reader) -> Deri
         resolved[column] = list(dict.fromkeys([*resolved.get(column, []), *edges[field]]))
     features = [field.column for field in fields if isinstance(field, Feature)]
     numeric, centre = numeric_features(read, features, schema), _typical_amount(read, schema)
-    return Derivations(median[0] if median else np.nan, edges, resolved, numeric, centre)
+    return Derivations(median[0] if median else np.nan, edges, resolved, numeric, centre, persons)
 
 
 def _typical_amount(read: Reader, schema: ContextSchema) -> float:

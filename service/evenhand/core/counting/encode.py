@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.dimensions import Coding, DimensionCoder
-from evenhand.core.counting.fields import Category, Derivations, Derived, Feature, Field, OutcomeColumn, category
+from evenhand.core.counting.fields import Category, Derivations, Derived, Feature, Field, OutcomeColumn, Twin, category
 from evenhand.core.counting.misreadings import Extremes
 from evenhand.core.counting.numbers import read_amounts, read_counts, read_numbers, read_scale, read_weights
 from evenhand.core.counting.outcomes import MISSING, OutcomeCoder, settle_classes
 from evenhand.core.counting.pieces import Piece
+from evenhand.core.counting.probabilities import ProbabilityCoder
 from evenhand.core.wording.notes import Note
 from evenhand.errors import quote
 from evenhand.limits import Limits
@@ -52,7 +53,9 @@ class Encoder:
         self.dimensions: dict[Field, DimensionCoder] = {}
         self.outcomes: dict[Field, OutcomeCoder] = {}
         for field in self.fields:
-            if isinstance(field, Category):
+            if isinstance(field, Category) and isinstance(field.dimension, Protected) and field.probabilities:
+                self.dimensions[field] = ProbabilityCoder(field.dimension, schema)
+            elif isinstance(field, Category):
                 self.dimensions[field] = self._dimension_coder(field.dimension, derived.edges.get(field, []))
             elif isinstance(field, Feature) and field.column not in derived.numeric_features:
                 self.dimensions[field] = self._dimension_coder(Dimension(column=field.column), [])
@@ -66,8 +69,10 @@ class Encoder:
         for field in self.fields:
             if isinstance(field, Derived):
                 names += field.columns
-            else:
-                names.append(field.dimension.column if isinstance(field, Category) else field.column)
+            elif isinstance(field, Category):
+                names += field.dimension.columns
+            elif not isinstance(field, Twin):
+                names.append(field.column)
         return names
 
     def _dimension_coder(self, dimension: Dimension, edges: list[float]) -> DimensionCoder:

@@ -83,7 +83,10 @@ def describe_excluded(schema: ContextSchema, excluded: Exclusions | None, meanin
     """For each exclusion, how many people of each group it leaves out, and what share of the group they were."""
     coders = [[meanings.coders[category(attribute)].afresh() for attribute in schema.protected] for _ in schema.exclude]
     sizes, start = np.zeros(len(schema.exclude)), 0
-    columns = [*(attribute.column for attribute in schema.protected), *filter(None, [schema.people_column])]
+    columns = [
+        *(name for attribute in schema.protected for name in attribute.columns),
+        *filter(None, [schema.people_column]),
+    ]
     for whole in excluded.read(columns) if excluded and excluded.by.any() else ():
         assert excluded
         by = excluded.by[start : (start := start + whole.size)]

@@ -1,6 +1,6 @@
 """What a summary can read from a row. Equal fields are read once, and share their tables."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -10,13 +10,31 @@ from numpy.typing import NDArray
 from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.numbers import thresholds_reached
 from evenhand.core.counting.outcomes import MISSING, NEGATIVE
-from evenhand.schemas.context import Adjustment, ContextSchema, Dimension
+from evenhand.core.counting.persons import PERSON, Persons
+from evenhand.core.counting.pieces import Piece
+from evenhand.core.counting.probabilities import normalised
+from evenhand.schemas.context import Adjustment, ContextSchema, Dimension, Protected
 
 
 @dataclass(frozen=True)
 class Category:
     definition: str
     dimension: Dimension = field(compare=False)
+
+    @property
+    def probabilities(self) -> "Fields":
+        """For an attribute that is estimated: each group's, and lastly that of having none."""
+        if not isinstance(self.dimension, Protected) or not self.dimension.probabilities:
+            return ()
+        columns = tuple(self.dimension.columns)
+        return tuple(Derived(_probability, (columns, place), columns) for place in range(len(columns) + 1))
+
+
+@dataclass(frozen=True)
+class Twin:
+    """A key that shares a row out among the estimated groups a second time, which gives their cross-products."""
+
+    of: Category
 
 
 @dataclass(frozen=True)
@@ -43,7 +61,7 @@ class Derived:
     columns: tuple[str, ...] = ()
 
 
-Field = Category | OutcomeColumn | Feature | Derived
+Field = Category | Twin | OutcomeColumn | Feature | Derived
 Fields = tuple[Field, ...]
 
 
@@ -57,18 +75,20 @@ class Derivations:
     # Sums of powers are taken about a typical value, so that they keep their precision.
     numeric_features: dict[str, float]
     amount_centre: float
+    persons: Persons | None
 
 
 class Frame(Protocol):
     schema: ContextSchema
     derived: Derivations
     tally: Floats
+    piece: Piece
 
     def numbers(self, column: str) -> Floats: ...
 
 
 def category(dimension: Dimension) -> Category:
-    return Category(dimension.model_dump_json(include={*Dimension.model_fields, "unknown"}), dimension)
+    return Category(dimension.model_dump_json(include={*Dimension.model_fields, "unknown", "probabilities"}), dimension)
 
 
 def control_fields(adjustment: Adjustment) -> dict[str, Field]:
@@ -128,3 +148,30 @@ def known(column: str) -> Derived:
 
 def _has_number(frame: Frame, column: str) -> Ints:
     return (~np.isnan(frame.numbers(column))).view(np.int8)
+
+
+def _probability(frame: Frame, columns: tuple[str, ...], place: int) -> Floats:
+    return np.asarray(normalised(np.array([frame.numbers(column) for column in columns]))[place])
+
+
+def _unit(frame: Frame) -> Ints:
+    assert frame.derived.persons
+    return np.asarray(frame.derived.persons.unit.take(frame.piece.cells[PERSON].to_numpy()))
+
+
+UNIT = Derived(_unit, (), (PERSON,))
+
+
+def estimated_among(keys: Iterable[Hashable]) -> Category | None:
+    return next((key for key in keys if isinstance(key, Category) and key.probabilities), None)
+
+
+def part_keys(schema: ContextSchema, attributes: Sequence[Dimension]) -> Fields:
+    """The keys that split each cell further, where rows are not independent people of a known group."""
+    estimated = estimated_among(map(category, attributes))
+    return (*([UNIT] if schema.person else []), *([Twin(estimated)] if estimated else []))
+
+
+def to_read(keys: Iterable[Field]) -> Fields:
+    own = [key for key in keys if not isinstance(key, Twin)]
+    return (*own, *(estimated.probabilities if (estimated := estimated_among(own)) else ()))

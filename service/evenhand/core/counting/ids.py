@@ -27,19 +27,18 @@ def with_exact_ids(sources: Sequence[Source], column: str) -> list[Source]:
     return [exact(source) for source in sources]
 
 
-def read_ids(piece: Piece, schema: ContextSchema) -> pa.Array:
+def read_ids(piece: Piece, column: str, schema: ContextSchema) -> pa.Array:
     """Ids are exact text, so `007` is not `7`. Only a whole number that was written as a float is respelled."""
-    assert schema.id
-    cells = piece.cells[schema.id]
+    cells = piece.cells[column]
     if pa.types.is_floating(cells.type):
         exact_below = 2.0 ** (np.finfo(f"float{cells.type.bit_width}").nmant + 1)
         if (rounded := flags(pc.greater_equal(pc.abs(cells), exact_below))).any():
-            raise piece.fault("inexact_id", schema.id, rounded, "a float too large to be exact. Save the ids as text.")
+            raise piece.fault("inexact_id", column, rounded, "a float too large to be exact. Save the ids as text.")
     ids = trim(as_text(cells))
     if pc.any(pc.match_substring(ids, "+")).as_py():
         powers = flags(pc.match_substring_regex(ids, r"^\d([.,]\d+)?[eE]\+\d\d$"))
         if (rounded := powers & ~flags(pc.match_substring_regex(ids, _ROUND_NUMBER))).any():
-            raise piece.fault("inexact_id", schema.id, rounded, "which a program has rounded. Save the ids as text.")
+            raise piece.fault("inexact_id", column, rounded, "which a program has rounded. Save the ids as text.")
         numbers = pc.replace_substring(pc.if_else(powers, ids, None), ",", ".").cast(pa.float64())
         ids = pc.coalesce(as_text(numbers), ids)
     if pc.any(pc.or_(pc.ends_with(ids, ".0"), pc.ends_with(ids, ",0"))).as_py():

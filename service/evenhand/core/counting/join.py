@@ -18,18 +18,24 @@ from evenhand.core.counting.selection import Selection
 from evenhand.core.wording import about_data
 from evenhand.limits import Limits
 from evenhand.schemas.context import ContextSchema
+from evenhand.schemas.result import Join
 
 
 def join(schema: ContextSchema, sources: Sequence[Source], selection: Selection) -> Selection:
     """The selected rows, in which a late label replaces the one that came with the prediction."""
-    late = [source for source in sources if source.holds_labels]
+    late = [source for source in sources if source.kind == "labels"]
     if not (schema.id and schema.label and late and selection.ids is not None):
         return selection
-    labels, latest = _latest_labels(schema, late, selection.ids.dictionary)
+    labels, latest, entries = _latest_labels(schema, late, selection.ids.dictionary)
     places, notes = latest[selection.ids.indices.fill_null(-1).to_numpy()], selection.notes
     if len(places) and not (places >= 0).any():
         notes = [*notes, about_data.labels_unmatched(schema.id)]
-    return replace(selection, read=partial(_overlaid, selection.read, schema.label.column, labels, places), notes=notes)
+    shares = {
+        "entries_matched": (latest >= 0).sum() / max(entries, 1),
+        "people_matched": (places >= 0).sum() / max(len(places), 1),
+    }
+    read = partial(_overlaid, selection.read, schema.label.column, labels, places)
+    return replace(selection, read=read, notes=notes, joins=[Join(table="labels", entries=entries, **shares)])
 
 
 def _overlaid(read: Reader, column: str, values: pa.Array, places: Ints, columns: Sequence[str]) -> Iterator[Piece]:
@@ -43,8 +49,8 @@ def _overlaid(read: Reader, column: str, values: pa.Array, places: Ints, columns
         yield piece
 
 
-def _latest_labels(schema: ContextSchema, sources: Sequence[Source], ids: pa.Array) -> tuple[pa.Array, Ints]:
-    """The labels, and the place among them of each id's latest. A missing label takes nothing back."""
+def _latest_labels(schema: ContextSchema, sources: Sequence[Source], ids: pa.Array) -> tuple[pa.Array, Ints, int]:
+    """The labels, the place among them of each id's latest, and how many ids they have. A blank takes nothing back."""
     assert schema.label
     column = schema.label.column
     # The labels are checked here, where an error can still name their own batch and row.
@@ -54,9 +60,10 @@ def _latest_labels(schema: ContextSchema, sources: Sequence[Source], ids: pa.Arr
     assert schema.id
     assert schema.label
     coder = OutcomeCoder(column, schema.label, schema, Limits())
-    id_parts, label_parts = [], []
+    id_parts, label_parts, unmatched = [], [], []
     for piece in read_pieces(with_exact_ids(sources, schema.id), [schema.id, column]):
-        places = pc.index_in(read_ids(piece, schema), ids).fill_null(-1).to_numpy()
+        places = pc.index_in(own := read_ids(piece, schema.id, schema), ids).fill_null(-1).to_numpy()
+        unmatched.append(own.filter(places < 0))
         piece = piece.where(places >= 0)
         id_parts.append(places[places >= 0])
         label_parts.append(
@@ -70,4 +77,5 @@ def _latest_labels(schema: ContextSchema, sources: Sequence[Source], ids: pa.Arr
         labels = pa.concat_arrays([pa.nulls(1, pa.string()), texts]).take(labels)
     given, latest = np.flatnonzero(flags(labels.is_valid())), np.full(len(ids) + 1, -1)
     np.maximum.at(latest, id_of_label[given], given)
-    return labels, latest
+    others = pc.count_distinct(pa.chunked_array(unmatched, pa.large_string())).as_py()
+    return labels, latest, int(others + np.count_nonzero(np.bincount(id_of_label)))

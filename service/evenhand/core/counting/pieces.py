@@ -27,10 +27,12 @@ class Source:
     rows: int
     columns: Mapping[str, Notation]
     read: Callable[[list[str]], Iterable[pa.Table]]
-    holds_labels: bool = False
+    # Predictions, labels, or the attributes of `table`.
+    kind: str = "predictions"
     # Batches with the same digest hold the same cells.
     digest: str = ""
     model_version: str | None = None
+    table: str | None = None
 
 
 class Origin(NamedTuple):

@@ -16,6 +16,7 @@ from evenhand.cells.text import as_text, flags, trim
 from evenhand.cells.times import NO_TIME, in_utc, parse_times
 from evenhand.cells.words import NO_VALUE
 from evenhand.core.arrays import Flags, Ints
+from evenhand.core.counting.attributes import from_tables
 from evenhand.core.counting.exclusion import Exclusions, find_excluded
 from evenhand.core.counting.ids import read_ids, with_exact_ids
 from evenhand.core.counting.numbers import read_counts
@@ -26,6 +27,7 @@ from evenhand.core.wording import about_data
 from evenhand.core.wording.notes import ENOUGH_PEOPLE, Note
 from evenhand.errors import ProblemError
 from evenhand.schemas.context import ContextSchema
+from evenhand.schemas.result import Join
 from evenhand.schemas.spec import Spec
 
 # At most one audit in about 2^10 takes two batches for one because they are equal by chance.
@@ -50,31 +52,32 @@ class Selection:
     excluded: Exclusions | None = None
     # One for each selected row, where the schema has an `id`.
     ids: pa.DictionaryArray | None = None
+    joins: list[Join] = field(default_factory=list)
 
 
 def check_columns(spec: Spec, sources: Sequence[Source], windowed: bool) -> None:
     """Refuses a spec whose columns the sources lack, without reading a row."""
     schema, label = spec.context_schema, spec.context_schema.label
-    late = [source for source in sources if source.holds_labels]
-    if late and not windowed:
-        if not (schema.id and label):
-            raise ProblemError(
-                "missing_input", "A batch of labels is joined by `id` to give the `label`. Declare both."
-            )
-        if len(late) == len(sources):
-            raise ProblemError("missing_input", "These batches hold only labels. Add a batch of predictions.")
-    may_lack = label.column if label and (late or windowed) else None
-    wanted = [column for column in spec.columns() if column != may_lack]
-    joined = [schema.id, label.column] if schema.id and label else []
-    for source in {(source.holds_labels, *source.columns): source for source in sources}.values():
-        require_columns(joined if source.holds_labels else wanted, source.columns, source.id)
+    kinds = {source.kind for source in sources}
+    if "labels" in kinds and not windowed and not (schema.id and label):
+        raise ProblemError("missing_input", "A batch of labels is joined by `id` to give the `label`. Declare both.")
+    if kinds and "predictions" not in kinds and not windowed:
+        detail = f"These batches hold only {' and '.join(sorted(kinds))}. Add a batch of predictions."
+        raise ProblemError("missing_input", detail)
+    may_lack = [*from_tables(spec, sources), label.column if label and ("labels" in kinds or windowed) else None]
+    wanted = {
+        "predictions": [column for column in spec.columns() if column not in may_lack],
+        "labels": [schema.id, label.column] if schema.id and label else [],
+        "attributes": [schema.person or ""],
+    }
+    for source in {(source.kind, *source.columns): source for source in sources}.values():
+        require_columns(wanted[source.kind], source.columns, source.id)
 
 
 def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Selection:
     """`sources` are in order of arrival."""
-    check_columns(spec, sources, window is not None)
     schema = spec.context_schema
-    sent = [source for source in sources if not source.holds_labels]
+    sent = [source for source in sources if source.kind == "predictions"]
     # Where rows have ids, repeats are found row by row below, and not batch by batch.
     predictions = sent if schema.id else without_repeats(sent, schema, spec.columns())
     read = partial(read_pieces, predictions)
@@ -109,7 +112,7 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
             notes.append(about_data.missing_time(schema.time, undated))
     if schema.id:
         pieces = _read_selected(partial(read_pieces, with_exact_ids(predictions, schema.id)), keep, [schema.id])
-        ids = pc.dictionary_encode(pa.concat_arrays([read_ids(piece, schema) for piece in pieces]))
+        ids = pc.dictionary_encode(pa.concat_arrays([read_ids(piece, schema.id, schema) for piece in pieces]))
         id_of_row = np.full(rows, -1)
         id_of_row[keep] = ids.indices.fill_null(-1).to_numpy()
         id_was_read, keep = keep, _last_of_each(_within_versions(id_of_row, predictions), keep)

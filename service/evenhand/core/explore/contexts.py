@@ -7,7 +7,7 @@ import numpy as np
 from evenhand.cells.text import name_key
 from evenhand.core.arrays import figure, highest
 from evenhand.core.counting.count import Summaries
-from evenhand.core.counting.fields import Fields, decision_field
+from evenhand.core.counting.fields import Fields, decision_field, part_keys
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.decisions import decided
 from evenhand.core.measuring.describe import Figures, coverage, with_interval
@@ -24,7 +24,7 @@ from evenhand.schemas.spec import Spec
 def needs(spec: Spec, candidates: list[Dimension]) -> list[Fields]:
     decision = decision_field(spec.context_schema)
     return [
-        (*dimension_fields([attribute], [candidate]), decision)
+        (*dimension_fields([attribute], [candidate]), *part_keys(spec.context_schema, [attribute]), decision)
         for attribute in spec.context_schema.protected
         for candidate in _others(attribute, candidates)
     ]

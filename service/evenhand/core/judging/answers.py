@@ -77,7 +77,7 @@ def _unevenly_missing(breakdown: Breakdown, answer: InputName, field: Field) -> 
         groups.compared | (groups.people >= max(small.min_size, small.min_share * groups.people.sum()))
     )
     everyone = groups.people[compared]
-    without = everyone - total_by(grid.group, grid.people, len(groups))[compared]
+    without = (everyone - total_by(grid.group, grid.people, len(groups))[compared]).round()
     if not without.any() or not (pair := widest_gap(without, everyone, UNEVENLY_MISSING, breakdown.spec.alpha)):
         return
     most, least = (Share(without[at] / everyone[at], groups.names[compared[at]]) for at in pair)
@@ -89,7 +89,7 @@ def _one_outcome(breakdown: Breakdown) -> Iterator[Note]:
     grid = breakdown.grid(field)
     table = grid.table.where(grid.compared[grid.cell_of_row, 0])
     decided = people(table.tally).sum()
-    some_have_none = decided < breakdown.groups.people[breakdown.groups.compared].sum()
+    some_have_none = decided + 0.5 < breakdown.groups.people[breakdown.groups.compared].sum()
     if len(np.unique(table[field])) == 1 and (decided >= ENOUGH_PEOPLE or some_have_none):
         yield about_data.one_outcome(breakdown.attribute_names, "decision")
 
@@ -127,13 +127,13 @@ def about_versions(
     spec: Spec, sources: Sequence[Source], checks_alone: Callable[[Sequence[Source], Spec], list[Check]]
 ) -> list[Note]:
     """One version of a model that is fair, such as a shadow, can hide another that is not."""
-    versions = list(dict.fromkeys(source.model_version for source in sources if not source.holds_labels))
+    versions = list(dict.fromkeys(source.model_version for source in sources if source.kind == "predictions"))
     if len(versions) < 2:
         return []
     # Each further version is one more chance for a fair one to fail.
     strict = spec.model_copy(update={"confidence": 1 - spec.alpha / (len(versions) - 1)})
     for version in versions if spec.policy else []:
-        own = [source for source in sources if source.holds_labels or source.model_version == version]
+        own = [source for source in sources if source.kind != "predictions" or source.model_version == version]
         try:
             failed = [check for check in checks_alone(own, strict) if check.outcome == "fail"]
         except ProblemError as refusal:

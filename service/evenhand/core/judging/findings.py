@@ -72,7 +72,7 @@ def _about_the_groups(breakdown: Breakdown) -> Iterator[Note]:
             attributes, [(groups.names[at], groups.people[at]) for at in small], SMALL_GROUP
         )
     everyone = breakdown.counts.people - breakdown.counts.weightless
-    unknown = everyone - groups.people.sum()
+    unknown = everyone - round(groups.people.sum())
     if len(attributes) == 1 and unknown and unknown >= MANY_UNKNOWN * everyone:
         yield about_data.many_unknown(attributes, unknown, everyone)
 

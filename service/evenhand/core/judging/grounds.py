@@ -60,7 +60,7 @@ def _too_few_compared(rule: Rule, measurement: Measured, left_out: LeftOut | Non
     judged, least = (rule.field in SWEEP_FIELDS and measurement.sweep) or measurement, rule.min_coverage - EQUAL_WITHIN
     compared = [group for group in judged.groups if group.compared]
     for part in compared if measurement.missing is None else [measurement]:
-        everyone = part.n + (part.missing or 0)
+        everyone = max(part.n + (part.missing or 0), 1)
         if (share := getattr(part, "labelled" if rule.field == "amplification" else "n") / everyone) < least:
             yield words.missing_inputs(rule, share, everyone, getattr(part, "group", None))
     if left_out and left_out.everyone and left_out.compared_share < least:

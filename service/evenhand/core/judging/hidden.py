@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evenhand.core.arrays import EQUAL_WITHIN
 from evenhand.core.catalog import metric_for
 from evenhand.core.judging.limits import ends, subject_of
-from evenhand.core.wording import about_results
+from evenhand.core.wording import about_people, about_results
 from evenhand.core.wording.about_results import Move
 from evenhand.core.wording.notes import Note
 from evenhand.core.wording.phrases import Subject
@@ -52,6 +52,9 @@ def _about(taken: Measurement, subject: Subject, alpha: float) -> Iterator[Note]
     pooled, widest = taken.forms.get("binarised"), taken.forms.get("max_pairwise")
     if pooled is not None and widest and pooled < widest / 2 and ends(taken.form_intervals["max_pairwise"])[0] > 0:
         yield about_results.binarising_hides_disparity(subject, pooled, widest)
+    estimates = [(pair, pair.estimates) for pair in taken.pairs if pair.estimates and not taken.context]
+    if widest_pair := max(estimates, key=lambda found: abs(found[1].weighted or 0), default=None):
+        yield about_people.groups_estimated(subject, widest_pair[0].a, widest_pair[0].b, widest_pair[1])
     if taken.sample:
         yield about_results.sampled(subject, taken.sample)
     if taken.equal_features_unequal_scores and not taken.context:

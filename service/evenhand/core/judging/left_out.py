@@ -11,8 +11,8 @@ from evenhand.core.counting.outcomes import NEGATIVE, POSITIVE
 from evenhand.core.judging.answers import widest_gap
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
 from evenhand.core.measuring.describe import with_interval
+from evenhand.core.measuring.labels import cautious_rate
 from evenhand.core.statistics.intervals import difference
-from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import people as people_in
 from evenhand.core.tables import tally_by
 from evenhand.core.wording import about_data, checks
@@ -37,7 +37,7 @@ class LeftOut:
 
 def left_out(breakdown: Breakdown, excluded: list[Excluded]) -> LeftOut:
     groups, everyone = breakdown.groups, breakdown.counts.people - breakdown.counts.weightless
-    unknown, small = everyone - int(groups.people.sum()), int(groups.people[~groups.compared].sum())
+    unknown, small = everyone - round(groups.people.sum()), round(groups.people[~groups.compared].sum())
     names, by = [groups.names[at] for at in np.flatnonzero(~groups.compared)], dict(breakdown.spec.small_groups)
     return LeftOut(everyone, unknown, small, checks.left_out(excluded, unknown, small, names, by))
 
@@ -61,7 +61,7 @@ def unknown_rates(breakdowns: list[Breakdown]) -> dict[str, UnknownRate]:
     rates = {}
     for breakdown in breakdowns:
         if (tallies := _favourable(breakdown)) and (size := int(people_in(tallies[1])[-1])):
-            estimate = Sample(*(tally[:, -1:, None] for tally in tallies)).estimate()
+            estimate = cautious_rate(tallies[0][:, -1:, None], tallies[1][:, -1:, None], breakdown.counts)
             value, interval = with_interval(estimate, breakdown.spec.alpha)
             rates[" × ".join(breakdown.attribute_names)] = UnknownRate(n=size, value=value, interval=interval)
     return rates
@@ -83,7 +83,7 @@ def doubts(breakdown: Breakdown) -> Iterator[Note]:
     compared = np.flatnonzero(groups.compared & (sizes[: len(groups)] > 0))
     if not excused or not len(compared):
         return
-    rates = Sample(hits[:, :, None], total[:, :, None]).estimate()
+    rates = cautious_rate(hits[:, :, None], total[:, :, None], breakdown.counts)
     gaps = difference(rates[np.repeat(list(excused), len(compared))], rates[np.tile(compared, len(excused))])
     worse = (gaps.bounds(breakdown.spec.alpha / len(excused))[1] < 0).reshape(len(excused), -1).all(1)
     for at in np.array(list(excused))[worse]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from evenhand.core.judging.grounds import Grounds, doubts_on, under_the_noise
 from evenhand.core.judging.limits import Repeated, judged_figures, metric_of, more_people, standing, subject_of
 from evenhand.core.measuring.describe import Figure, Measured
+from evenhand.core.measuring.metric import SWEEP_FIELDS
 from evenhand.core.specs.plan import covers
 from evenhand.core.wording import checks as words
 from evenhand.core.wording.notes import Note
@@ -53,11 +54,14 @@ def limit_checks(spec: Spec, measurements: list[Measured], limits: Limits) -> No
 
 def _ruled(spec: Spec, measurements: list[Measured]) -> Iterator[tuple[Rule, int]]:
     """Each rule, named, with the place of each measurement that it judges."""
+    estimated = {attribute.column for attribute in spec.context_schema.protected if attribute.probabilities}
     for number, rule in enumerate(spec.policy):
         named = rule.model_copy(update={"name": rule.name or f"policy[{number}]"})
         for place, measurement in enumerate(measurements):
             if covers(rule, measurement.metric, measurement.attributes, measurement.context):
-                yield named, place
+                # The value of an estimated group is only one of two, so it proves nothing without its interval.
+                by_interval = estimated.intersection(measurement.attributes) and rule.field not in SWEEP_FIELDS
+                yield named.model_copy(update={"evidence": "interval"}) if by_interval else named, place
 
 
 def summarise(checks: Sequence[Check]) -> dict[str, int]:

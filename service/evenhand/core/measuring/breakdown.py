@@ -6,10 +6,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evenhand.core.arrays import EQUAL_WITHIN, Flags, Ints
+from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats, Ints
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.dimensions import Coding
-from evenhand.core.counting.fields import Field, Fields, category, decision_field
+from evenhand.core.counting.fields import (
+    UNIT,
+    Field,
+    Fields,
+    Twin,
+    category,
+    decision_field,
+    estimated_among,
+    part_keys,
+)
 from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.tables import Table, is_key, number_combinations, people, total_by
 from evenhand.errors import quote
@@ -100,6 +109,37 @@ class Breakdown:
         """The cells, stratum by group, of the people who have a value in all of these fields."""
         need = (*self._context, *self._attributes, *fields)
         return self.shared(fields, lambda: self._grid(self.counts.table(need), fields))
+
+    def split_grid(self, *fields: Hashable) -> Grid:
+        """The same with its cells split, for a metric that honours `person` and `probabilities`."""
+        if not (keys := part_keys(self.spec.context_schema, self.attributes)):
+            return self.grid(*fields)
+        return self.shared((fields, keys), lambda: self._split(fields, keys))
+
+    def _split(self, fields: Sequence[Hashable], keys: Fields) -> Grid:
+        grid = self._grid(self.counts.table((*self._context, *self._attributes, *keys, *fields)), fields)
+        table, persons, twin = grid.table, self.counts.meanings.derived.persons, None
+        if isinstance(last := keys[-1], Twin):
+            twin = self.group_of(Table({**table.columns, last.of: table[last]}, table.tally))
+        unit, sizes = (table[UNIT], persons.rows_a_person) if persons else (np.zeros(len(table), int), np.ones(1))
+        grid.split(unit, twin, sizes, self.counts.times)
+        if grid.is_estimated and grid.figures > self.limits.max_result_figures:
+            what = f"{len(grid.groups):,} estimated groups in {grid.strata:,} strata are too many"
+            raise self.limits.exceeded("max_result_figures", what, "Use fewer groups or broader strata.")
+        return grid
+
+    def memberships(self, piece: Table) -> Floats:
+        """[group, row]: each row's probability of being in each estimated group."""
+        estimated, found = estimated_among(self._attributes), np.zeros((len(self.groups) + 1, len(piece)))
+        assert estimated
+        for code, chance in enumerate(estimated.probabilities[:-1]):
+            group = self.group_of(Table({**piece.columns, estimated: np.full(len(piece), code)}, piece.tally))
+            found[group, np.arange(len(piece))] = piece[chance]
+        return found[:-1]
+
+    @property
+    def is_estimated(self) -> bool:
+        return estimated_among(self._attributes) is not None
 
     def rows(self, *fields: Field) -> Grid:
         """The same, but with the rows as they came. The column ROW has each one's place among all that were kept."""

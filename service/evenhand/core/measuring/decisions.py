@@ -1,7 +1,7 @@
 """Runs a metric of decisions: at the one decision, across the sweep, and on shuffled groups."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,9 +14,10 @@ from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Summary, Tally
 from evenhand.core.measuring import sweep
 from evenhand.core.measuring.describe import Figures, Measured, blank
-from evenhand.core.measuring.metric import Metric, ToMeasure, ValueKind
-from evenhand.core.measuring.quantities import Rate
-from evenhand.core.measuring.rates import compare_rate
+from evenhand.core.measuring.metric import DESIGNS, Metric, ToMeasure, ValueKind
+from evenhand.core.measuring.quantities import SELECTION, Rate
+from evenhand.core.measuring.rates import compare_rate, dependence_of
+from evenhand.core.statistics import intervals
 from evenhand.core.statistics.comparison import FORMS, STRATUM_FORMS
 from evenhand.core.statistics.confusion import Confusion, Levels, confuse
 from evenhand.core.statistics.grid import Grid
@@ -58,6 +59,7 @@ def rate_metric(
         forms=FORMS,
         with_interval=("value", *FORMS),
         sweeps=True,
+        honours=DESIGNS if rate.unit == "share" else ("person",),
         adjusts=rate.unit == "share" and value_is != "mean_stratum",
         **entry,
     )
@@ -74,7 +76,7 @@ class Decided:
     thresholds: int
 
     def confusion(self, block: range = ONE_DECISION) -> Confusion:
-        return self._tabulate(0, block, lambda: confuse(self.levels, self.grid.size, block))
+        return self._tabulate(0, block, lambda: _confused(self.levels, self.grid, block))
 
     @property
     def copies(self) -> int:
@@ -83,27 +85,42 @@ class Decided:
     def shuffled(self, block: range = ONE_DECISION) -> Confusion:
         copies, seed = self.copies, self.asked.spec.seed
         levels = self.asked.breakdown.shared(
-            (self.key, "shuffled"), lambda: shuffle(self.levels, self.grid, copies, seed)
+            (self.key, "shuffled"), lambda: shuffle(self.levels, self.grid, copies, seed, self._rows_worth_a_person())
         )
         return self._tabulate(
             copies, block, lambda: confuse(levels, self.grid.size * copies, block).side_by_side(copies)
         )
+
+    def _rows_worth_a_person(self) -> Floats:
+        """By cell, at the threshold that divides people most evenly. It is under 1 for pairs, whose gaps vary less."""
+        if not self.grid.parts:
+            return np.ones(self.grid.size)
+        middle = int(np.median(self.levels.decision).clip(1, self.thresholds))
+        found = dependence_of(SELECTION, self.grid, _confused(self.levels, self.grid, range(middle - 1, middle)))
+        return np.asarray(found.cell_effect * (1 - found.rest.correlation.clip(max=0.99))[self.grid.group])[:, 0]
 
     def _tabulate(self, copies: int, block: range, make: Callable[[], Confusion]) -> Confusion:
         confusion = self.asked.breakdown.shared((self.key, copies), make) if len(block) == self.thresholds else make()
         return confusion.flipped() if self.asked.flipped else confusion
 
 
+def _confused(levels: Levels, grid: Grid, block: range) -> Confusion:
+    confusion = confuse(levels, grid.size, block)
+    if not grid.parts:
+        return confusion
+    return replace(confusion, split=confuse(replace(levels, cell=grid.parts.of_row), grid.parts.size, block))
+
+
 def decided(asked: ToMeasure) -> Decided:
     fields = outcome_fields(asked.schema, asked.metric.inputs)
-    grid = asked.breakdown.grid(*fields)
+    grid = asked.breakdown.split_grid(*fields)
     levels = Levels(grid.cell_of_row, *asked.positives(grid.table), grid.table.tally)
     return Decided(asked, (fields, asked.positive, asked.whole_classes), grid, levels, 1)
 
 
 def _swept(asked: ToMeasure, size: int) -> Decided:
     fields = swept_fields(asked.schema, size, "label" in asked.metric.inputs)
-    grid, label = asked.breakdown.grid(*fields), None
+    grid, label = asked.breakdown.split_grid(*fields), None
     if len(fields) > 1:
         codes = grid.table[fields[1]]
         label = codes - 1 if asked.schema.has_continuous_label else (codes == POSITIVE) * size
@@ -120,11 +137,11 @@ def measure(compare: Compare, asked: ToMeasure) -> Measured:
     assert asked.schema.score
     settings, swept = asked.spec.sweep, _swept(asked, asked.spec.sweep.size)
     grid, (low, high) = swept.grid, asked.schema.score.range
-    curves, sizes = sweep.draw(
-        partial(compare, asked, grid), swept.confusion, grid, settings, asked.spec.alpha, asked.strata_count_equally
-    )
+    # With estimated groups, a threshold is fair only if it is so by both estimators.
+    ways = [partial(compare, replace(asked, linear=linear), grid) for linear in (False, True)[: 1 + grid.is_estimated]]
+    curves, sizes = sweep.draw(ways, swept.confusion, grid, settings, asked.spec.alpha, asked.strata_count_equally)
     baseline = None
-    if curves["defined"]:
+    if curves["defined"] and not grid.is_estimated:
         baseline = sweep.baseline(partial(compare, asked, grid), swept.shuffled, grid, settings, swept.copies)
     if measurement is None:
         nothing: Json = {"value": None, "interval": None, "undefined": "no_decision", "counts": {}}
@@ -143,13 +160,14 @@ def measure(compare: Compare, asked: ToMeasure) -> Measured:
 def _at_the_decision(compare: Compare, asked: ToMeasure) -> Measured:
     decisions = decided(asked)
     grid, confusion = decisions.grid, decisions.confusion()
-    measurement = asked.describe(
-        compare(asked, grid, confusion), grid, partial(_in_strata, compare, asked, grid, confusion)
+    own = (
+        partial(_one_by_one, compare, decisions) if grid.parts else partial(_in_strata, compare, asked, grid, confusion)
     )
+    measurement = asked.describe(compare(asked, grid, confusion), grid, own)
     ruled = any(rule.metric == asked.name and rule.field in STRATUM_FORMS for rule in asked.spec.policy)
     if (
         asked.breakdown.counts.real
-        and not asked.breakdown.adjustment
+        and not (asked.breakdown.adjustment or grid.is_estimated)
         and (ruled or asked.metric.value_is == "mean_stratum")
     ):
         measurement.noise_floor = None
@@ -174,3 +192,16 @@ def _in_strata(
 
     figures = compare(asked, alone, Confusion({name: lay(tally) for name, tally in confusion.parts.items()}))
     return (figures.value if field == "value" else figures.details().forms[field])[:, None]
+
+
+def _one_by_one(compare: Compare, decisions: Decided, field: str, strata: Ints) -> Estimate:
+    """Where cells are split, each stratum is measured by itself."""
+    asked, grid, found = decisions.asked, decisions.grid, []
+    for stratum in strata:
+        alone = grid.alone(grid.stratum[grid.cell_of_row] == stratum)
+        confusion = _confused(
+            Levels(alone.cell_of_row, *asked.positives(alone.table), alone.table.tally), alone, ONE_DECISION
+        )
+        figures = compare(asked, alone, confusion.flipped() if asked.flipped else confusion)
+        found.append(figures.value if field == "value" else figures.details().forms[field])
+    return intervals.stacked(found)

@@ -11,6 +11,7 @@ from pydantic import Field
 from evenhand.core.arrays import Flags, Floats, Ints, Json, figure, lowest, series, zero_where_undefined
 from evenhand.core.measuring.adjusting.comparison import Adjusted
 from evenhand.core.statistics.association import homogeneity
+from evenhand.core.statistics.estimated import Estimated
 from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.statistics.intervals import Estimate, p_value
 from evenhand.core.statistics.pooling import Sample
@@ -53,8 +54,8 @@ class Figures:
     # The value that means no gap, where there is one to test against.
     no_gap: float | None = 0.0
     curves: Mapping[str, Estimate] = field(default_factory=dict)
-    # The regressions behind it, one for each rate.
-    adjusted: Sequence[Adjusted] = ()
+    # The regressions or estimators behind it, one for each rate.
+    models: Sequence[Adjusted | Estimated] = ()
 
 
 class Figure(NamedTuple):
@@ -74,7 +75,7 @@ def blank(people_count: float, why: str | None, coverage: float = 0.0, **members
     """A measurement with no figures but the `members` given. The engine fills in its metric and columns."""
     nulls = dict.fromkeys(("value", "interval", "p_value", "sweep"))
     empty: Json = {part: [] for part in ("attributes", "context", "groups", "pairs", "strata")}
-    own = {"metric": "", "n": int(people_count), "coverage": coverage, "undefined": why, "strata_total": 0}
+    own = {"metric": "", "n": round(people_count), "coverage": coverage, "undefined": why, "strata_total": 0}
     return Measured.model_validate(nulls | empty | {"forms": {}, "form_intervals": {}} | own | members)
 
 
@@ -82,11 +83,10 @@ def describe(
     figures: Figures, details: Details, grid: Grid, alpha: float, conditioned: bool, **members: Any
 ) -> Measured:
     overall, by_group = coverage(figures.comparable, grid)
-    if figures.adjusted:
-        overall, by_group = (
-            np.minimum.reduce(part) for part in zip(*(one.overlap for one in figures.adjusted), strict=True)
-        )
-        members |= max(figures.adjusted, key=lambda one: bool(one.why)).members()
+    if overlaps := [one.overlap for one in figures.models if one.overlap]:
+        overall, by_group = (np.minimum.reduce(part) for part in zip(*overlaps, strict=True))
+    if figures.models:
+        members |= max(figures.models, key=lambda one: bool(one.why)).members()
     value, interval = with_interval(figures.value, alpha)
     if interval and figures.no_gap is not None:
         members["p_value"] = p_value(figures.value, figures.no_gap, alpha, grid.size * len(grid.groups))
@@ -97,7 +97,7 @@ def describe(
         counts = {name: grid.by_group(tally) for name, tally in details.counts.items()}
         columns = group_sizes(grid, by_group[:, 0])
         columns |= _figures(figures.groups, counts, {**figures.curves, **details.group_fields}, alpha, slice(None))
-        why_no_figure = next((one.why for one in figures.adjusted if one.why), details.why_no_group_value)
+        why_no_figure = next((one.why for one in figures.models if one.why), details.why_no_group_value)
         members["groups"] = _with_reasons(records(columns), why_no_figure)
         members["pairs"] = _pairs(figures, details, grid.groups, alpha)
     else:
@@ -105,7 +105,7 @@ def describe(
     if conditioned:
         members |= {"strata": _strata(details, grid, alpha, has_groups), "strata_total": grid.strata}
         members |= {"homogeneity": homogeneity(details.rates, grid)} if details.rates else {}
-    unfit = next((one.why for one in figures.adjusted if one.why), None)
+    unfit = next((one.why for one in figures.models if one.why), None)
     why = (unfit or _why_no_value(grid, details)) if value is None else None
     return blank(grid.people.sum(), why, float(overall[0]), value=value, interval=interval, **members)
 
@@ -200,8 +200,8 @@ def _pairs(figures: Figures, details: Details, groups: Groups, alpha: float) -> 
     columns |= {name: values[rows, 0].tolist() for name, values in details.pair_fields.items()}
     pairs = records(columns)
     for pair, sides in zip(pairs, zip(a[rows], b[rows], strict=True), strict=True):
-        if figures.adjusted:
-            pair |= figures.adjusted[pair.get("rate") == "false_positive_rate"].about_pair(*sides)
+        if figures.models:
+            pair |= figures.models[pair.get("rate") == "false_positive_rate"].about_pair(*sides)
         pair |= {name: figure(pair[name]) for name in details.pair_fields if isinstance(pair[name], float)}
     return pairs
 
@@ -234,4 +234,4 @@ def _why_no_value(grid: Grid, details: Details) -> str:
 
 
 def _whole(values: Floats) -> list[int]:
-    return list(values.astype(np.int64).tolist())
+    return list(np.rint(values).astype(np.int64).tolist())

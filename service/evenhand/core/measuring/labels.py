@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from evenhand.core.arrays import Flags
+from evenhand.core.arrays import Flags, Floats
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Fields, decision_field, known, label_field
 from evenhand.core.counting.outcomes import MISSING
 from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.describe import with_interval
 from evenhand.core.statistics.association import independence_p_value
+from evenhand.core.statistics.by_person import thinned
 from evenhand.core.statistics.grid import Grid
+from evenhand.core.statistics.intervals import Estimate
 from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import Table, people, total_by, weight
 from evenhand.core.wording import about_data
@@ -35,12 +37,12 @@ def label_shares(breakdown: Breakdown) -> tuple[Labelled, list[Note]]:
     labelled = grid.by_group(grid.people[:, None])[:, 0]
     shares = labelled / groups.people
     listed = [
-        LabelledGroup(group=group, n=int(size), labelled=int(count), share=float(share))
+        LabelledGroup(group=group, n=round(size), labelled=round(count), share=min(float(share), 1))
         for group, size, count, share in zip(groups.names, groups.people, labelled, shares, strict=True)
     ]
     summary = Labelled(attributes=breakdown.attribute_names, groups=listed)
     places = np.flatnonzero(groups.compared)
-    counts = np.append(labelled[places], (groups.people - labelled)[places])
+    counts = np.append(labelled[places], (groups.people - labelled)[places]).round()
     table = Table({0: np.tile(places, 2), 1: np.arange(2).repeat(len(places))}, counts[None]).where(counts > 0)
     if len(breakdown.attributes) > 1 or not _differ(table, breakdown.spec.alpha):
         return summary, []
@@ -48,6 +50,12 @@ def label_shares(breakdown: Breakdown) -> tuple[Labelled, list[Note]]:
         Share(shares[at], groups.names[at]) for at in places[[shares[places].argmax(), shares[places].argmin()]]
     )
     return summary, [about_data.label_coverage_differs(breakdown.attribute_names, most, least)]
+
+
+def cautious_rate(hits: Floats, total: Floats, counts: Summaries) -> Estimate:
+    """For a figure that no rule judges, a person's rows are taken to be all alike."""
+    persons = counts.meanings.derived.persons
+    return thinned(Sample(hits, total), np.array(persons.mean_rows if persons else 1.0)).estimate()
 
 
 def accuracy_need(schema: ContextSchema) -> Fields:
@@ -64,7 +72,7 @@ def accuracy(counts: Summaries, spec: Spec) -> Accuracy | None:
     right, everyone = (
         table.tally[:, rows].sum(axis=1)[:, None, None] for rows in (judged & (decision == label), judged)
     )
-    value, interval = with_interval(Sample(right, everyone).estimate(), spec.alpha)
+    value, interval = with_interval(cautious_rate(right, everyone, counts), spec.alpha)
     return Accuracy(n=int(people(everyone).sum()), value=value, interval=interval)
 
 

@@ -32,6 +32,9 @@ Scope = Literal["attribute", "column", "named", "all", "batch"]
 ValueKind = Literal[
     "max_pairwise", "min_max_ratio", "max_vs_overall", "mean_stratum", "disparity", "worst_group", "other_gap", "other"
 ]
+# The ways in which rows may be other than independent people of a known group.
+Design = Literal["person", "probabilities"]
+DESIGNS: tuple[Design, ...] = ("person", "probabilities")
 SWEEP_FIELDS = ("fair_rate", "fair_rate_all")
 # Within one stratum, each of these is that stratum's gap.
 GAP_FIELDS = ("value", "max_pairwise", *STRATUM_FORMS)
@@ -57,6 +60,8 @@ class ToMeasure:
     progress: Callable[[float], None] = lambda _: None
     # The rules that will judge this measurement.
     rules: Sequence[Rule] = ()
+    # For estimated groups: whether values come from least squares, in place of the weighted means.
+    linear: bool = False
 
     @property
     def spec(self) -> Spec:
@@ -139,6 +144,7 @@ class Metric:
     with_interval: tuple[str, ...] = ("value",)
     sweeps: bool = False
     adjusts: bool = False
+    honours: tuple[Design, ...] = ()
     follows_benefit: bool = False
     # With several classes: whether each is taken as the positive one in turn.
     per_class: bool = True

@@ -9,12 +9,16 @@ from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats
 from evenhand.core.counting.fields import outcome_fields
 from evenhand.core.counting.outcomes import MISSING
 from evenhand.core.measuring.adjusting.comparison import Adjusted
+from evenhand.core.measuring.adjusting.estimated import AdjustedEstimates
 from evenhand.core.measuring.describe import Details, Figures
 from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.measuring.quantities import EVERYONE, FALSE_POSITIVE, SELECTION, TRUE_POSITIVE, Rate
 from evenhand.core.statistics import intervals
+from evenhand.core.statistics.by_person import RatesByPerson
 from evenhand.core.statistics.comparison import FORMS, Comparison, Forms
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion
+from evenhand.core.statistics.dependence import Dependence, Powers, dependence
+from evenhand.core.statistics.estimated import Estimated, estimated
 from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate
 from evenhand.core.statistics.pooling import Sample
@@ -22,14 +26,26 @@ from evenhand.core.tables import Table
 
 # Equalized odds gives each group both rates, under these names.
 TWO_RATES = replace(TRUE_POSITIVE, field="true_positive_rate"), replace(FALSE_POSITIVE, field="false_positive_rate")
-RateComparison = Comparison | Adjusted
+RateComparison = Comparison | Adjusted | Estimated
+
+
+def dependence_of(rate: Rate, grid: Grid, confusion: Confusion) -> Dependence:
+    assert confusion.split
+    return dependence(grid, Powers.of(rate.sample(confusion.split)), is_rate=True)
 
 
 def comparison_of(rate: Rate, asked: ToMeasure, grid: Grid, confusion: Confusion) -> RateComparison:
-    if not asked.breakdown.adjustment:
+    """Shuffled groups have no `split`, and need none, since only their values are used."""
+    if asked.breakdown.adjustment:
+        key = rate.hits, rate.among, asked.metric.inputs, asked.positive, asked.flipped, asked.whole_classes
+        if grid.is_estimated:
+            return AdjustedEstimates(asked.breakdown, grid, key, partial(_hits, rate, asked), is_rate=True)
+        return Adjusted(asked.breakdown, grid, key, partial(_hits, rate, asked), rate.sample(confusion))
+    if not confusion.split:
         return Comparison(rate.sample(confusion), grid)
-    key = rate.hits, rate.among, asked.metric.inputs, asked.positive, asked.flipped, asked.whole_classes
-    return Adjusted(asked.breakdown, grid, key, partial(_hits, rate, asked), rate.sample(confusion))
+    if grid.is_estimated:
+        return estimated(grid, Powers.of(rate.sample(confusion.split)), True, asked.linear)
+    return RatesByPerson(rate.sample(confusion), grid, dependence_of(rate, grid, confusion))
 
 
 def _hits(rate: Rate, asked: ToMeasure, piece: Table) -> Floats:
@@ -42,16 +58,19 @@ def _hits(rate: Rate, asked: ToMeasure, piece: Table) -> Floats:
 
 
 def compare_rate(rate: Rate, headline: str, asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
-    return figures_of(comparison_of(rate, asked, grid, confusion), headline, rate.why_undefined)
+    return figures_of(comparison_of(rate, asked, grid, confusion), headline, rate.sample(confusion), rate.why_undefined)
 
 
-def _regressions(*comparisons: Forms) -> list[Adjusted]:
-    return [comparison for comparison in comparisons if isinstance(comparison, Adjusted)]
+def _models(*comparisons: Forms) -> list[Adjusted | Estimated]:
+    return [comparison for comparison in comparisons if isinstance(comparison, Adjusted | Estimated)]
 
 
-def figures_of(comparison: RateComparison, headline: str, why_undefined: str) -> Figures:
-    sample = comparison.sample
+def _to_test(*comparisons: Forms) -> tuple[Sample, ...]:
+    cells = (one.independent_cells for one in comparisons if isinstance(one, Comparison))
+    return tuple(sample for sample in cells if type(sample) is Sample)
 
+
+def figures_of(comparison: RateComparison, headline: str, sample: Sample, why_undefined: str) -> Figures:
     def details() -> Details:
         return Details(
             counts={"numerator": sample.hits, "denominator": sample.total},
@@ -59,7 +78,7 @@ def figures_of(comparison: RateComparison, headline: str, why_undefined: str) ->
             strata=comparison.strata,
             forms={form: comparison.form(form) for form in FORMS},
             ratios=comparison.ratios,
-            rates=(sample,) if type(sample) is Sample else (),
+            rates=_to_test(comparison),
             why_no_group_value=why_undefined,
             why_no_value="zero_rate" if comparison.comparable.any() else "no_comparison",
         )
@@ -72,13 +91,13 @@ def figures_of(comparison: RateComparison, headline: str, why_undefined: str) ->
         comparison.comparable,
         details,
         no_gap,
-        adjusted=_regressions(comparison),
+        models=_models(comparison),
     )
 
 
 def compare_impact(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
     comparison, groups = comparison_of(SELECTION, asked, grid, confusion), grid.groups
-    figures = figures_of(comparison, "min_max_ratio", SELECTION.why_undefined)
+    figures = figures_of(comparison, "min_max_ratio", SELECTION.sample(confusion), SELECTION.why_undefined)
     to_reference = groups.reference_named and asked.options.against == "reference"
     with_reference = groups.pairs[1] == groups.compared_reference
     comparable, benchmarks = figures.comparable, _benchmarks(groups, asked.options.min_benchmark_share)
@@ -166,7 +185,7 @@ def compare_odds(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
             ratios=of_wider(hits.ratios, alarms.ratios),
             cell_fields={name: rate.cells for name, rate in zip(names, both, strict=True)},
             pair_fields={"rate": np.array(names)[alarms_wider * 1]},
-            rates=(hits.sample, alarms.sample),
+            rates=_to_test(*both),
             why_no_group_value="two_rates",
         )
 
@@ -177,5 +196,5 @@ def compare_odds(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
         hits.comparable & alarms.comparable,
         details,
         curves={name: rate.groups for name, rate in zip(names, both, strict=True)},
-        adjusted=_regressions(*both),
+        models=_models(*both),
     )

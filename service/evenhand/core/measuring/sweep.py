@@ -1,6 +1,6 @@
 """A metric at every threshold of a score, and its FairRate (Calegari, §3.3)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,14 +29,15 @@ Tabulate = Callable[[range], Confusion]
 
 
 def blocks(grid: Grid, thresholds: int, copies: int = 1) -> Iterator[range]:
-    step = max(1, BLOCK_FIGURES // (max(grid.size, len(grid.groups) ** 2, 1) * copies))
+    step = max(1, BLOCK_FIGURES // (grid.figures * copies))
     return (range(start, min(start + step, thresholds)) for start in range(0, thresholds, step))
 
 
 def draw(
-    compare: Compare, tabulate: Tabulate, grid: Grid, sweep: Sweep, alpha: float, count_strata: bool
+    ways: Sequence[Compare], tabulate: Tabulate, grid: Grid, sweep: Sweep, alpha: float, count_strata: bool
 ) -> tuple[Json, list[Json]]:
-    """The curves and FairRate, and each group's size and mean coverage."""
+    """The curves and FairRate, and each group's size and mean coverage. The first way to compare is drawn."""
+    compare, *others = ways
     pairs = listed_pairs(grid.groups, _widest_gaps(compare, tabulate, grid, sweep))
     parts: dict[str, list[Floats | Flags]] = {}
     for block in blocks(grid, sweep.size):
@@ -46,6 +47,8 @@ def draw(
         curves = {"value": figures.value, "groups": figures.groups, "pairs": figures.differences[pairs]}
         found: dict[str, Floats | Flags] = {name: _band(c, alpha) for name, c in (curves | {**figures.curves}).items()}
         found["defined"], found["fair"] = _judge(figures, confusion, sweep)
+        for other in others:
+            found["fair"] = np.logical_and(found["fair"], _judge(other(confusion), confusion, sweep)[1])
         found["coverage"], found["group_coverage"] = coverage(figures.comparable, grid)
         if count_strata:
             found["strata_coverage"] = strata_coverage(figures.comparable, grid)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,20 @@ from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.fields import Derived, Frame, known
 from evenhand.core.counting.summaries import Passes, PowerSum, Summary, Tally
 from evenhand.core.measuring.adjusting.comparison import Adjusted
+from evenhand.core.measuring.adjusting.estimated import AdjustedEstimates
+from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.describe import Details, Figures, Measured
-from evenhand.core.measuring.metric import Metric, ToMeasure
+from evenhand.core.measuring.metric import DESIGNS, Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.stratified import cell_sums
+from evenhand.core.statistics.by_person import MeansByPerson
 from evenhand.core.statistics.comparison import STRATUM_FORMS, Forms
+from evenhand.core.statistics.dependence import Powers, dependence
+from evenhand.core.statistics.estimated import Estimated, estimated
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.statistics.intervals import Estimate
 from evenhand.core.statistics.means import MeanComparison, Spread
-from evenhand.core.tables import effective_size, weight
+from evenhand.core.tables import effective_size, people, squares, weight
 from evenhand.core.wording.phrases import capital, name
 from evenhand.schemas.context import Amount, ContextSchema
 from evenhand.schemas.spec import Spec
@@ -123,16 +129,27 @@ def _figures(comparison: Forms) -> Figures:
     )
 
 
+def _comparison(breakdown: Breakdown, plain: MeanComparison, tally: Tally, centre: float) -> Forms:
+    grid, compared = plain.grid, itemgetter(COMPARED)
+    if breakdown.adjustment and grid.is_estimated:
+        return AdjustedEstimates(breakdown, grid, COMPARED, compared, False, centre)
+    if breakdown.adjustment:
+        return Adjusted(breakdown, grid, COMPARED, compared, centre=centre)
+    if not grid.parts:
+        return plain
+    rows, (first, _, *reweighed) = grid.table.tally, (grid.table[total] for total in tally.sums[:4])
+    sums = (people(rows), weight(rows), squares(rows), first, *reweighed, people(rows), people(rows))
+    powers = Powers(*(column[:, None] for column in sums)).added_up(grid.parts.of_row, grid.parts.size)
+    if grid.is_estimated:
+        return estimated(grid, powers, is_rate=False, centre=centre)
+    return MeansByPerson(plain.spread, grid, dependence(grid, powers, is_rate=False))
+
+
 def measure(asked: ToMeasure) -> Measured:
     breakdown, tally, on_logs = asked.breakdown, _tally(asked.schema), _declared(asked.schema).log
-    grid, centre = breakdown.grid(*tally.columns), breakdown.counts.meanings.derived.amount_centre
+    grid, centre = breakdown.split_grid(*tally.columns), breakdown.counts.meanings.derived.amount_centre
     plain = MeanComparison(_spread(grid, tally, centre), grid)
-    adjusted = (
-        [Adjusted(breakdown, grid, COMPARED, lambda piece: piece[COMPARED], centre=centre)]
-        if breakdown.adjustment
-        else []
-    )
-    comparison: Forms = adjusted[0] if adjusted else plain
+    comparison = _comparison(breakdown, plain, tally, centre)
     figures = _figures(_OfLogarithms(comparison) if on_logs else comparison)
     pair_fields = {"standardised_difference": comparison.differences.value / plain.pooled_deviations}
     if on_logs:
@@ -142,11 +159,13 @@ def measure(asked: ToMeasure) -> Measured:
         group_fields["mean"] = grid.by_group(cell_sums(grid, grid.table[tally.sums[-1]])) / grid.by_group(
             grid.mass[:, None]
         )
+    if not (breakdown.context_names or grid.is_estimated):
         group_fields["median"] = breakdown.counts.remember(
             ("medians", *breakdown.attribute_names), lambda: _medians(asked), of_rows=True
         )
     details = replace(figures.details(), pair_fields=pair_fields, group_fields=group_fields)
-    return asked.describe(replace(figures, details=lambda: details, adjusted=adjusted), grid)
+    models = [comparison] if isinstance(comparison, Adjusted | Estimated) else []
+    return asked.describe(replace(figures, details=lambda: details, models=models), grid)
 
 
 def _varies(_options: Any, schema: ContextSchema) -> dict[str, Any]:
@@ -180,6 +199,7 @@ METRICS = [
         forms=FORMS,
         with_interval=("value", *FORMS),
         adjusts=True,
+        honours=DESIGNS,
         per_class=False,
     )
 ]

@@ -14,6 +14,7 @@ from evenhand.core.measuring import decisions
 from evenhand.core.measuring.describe import Measured, blank, records, with_interval, with_intervals
 from evenhand.core.measuring.metric import Metric, ToMeasure
 from evenhand.core.measuring.quantities import SELECTION, Quantity
+from evenhand.core.measuring.rates import dependence_of
 from evenhand.core.metrics.parity import IMPACT
 from evenhand.core.statistics import court_tests, intervals
 from evenhand.core.statistics.pooling import Sample
@@ -34,20 +35,23 @@ def measure_adverse_impact(asked: ToMeasure) -> Measured:
     decided = decisions.decided(asked)
     grid, sample = decided.grid, SELECTION.sample(decided.confusion())
     cells = {tuple(name): np.flatnonzero(grid.group == at) for at, name in enumerate(grid.groups.names)}
+    places = {name: at for at, name in enumerate(cells)}
+    repeats = dependence_of(SELECTION, grid, decided.confusion()) if grid.parts else None
     for pair in measurement.pairs:
+        effect = None if repeats is None else repeats.of_gap(places[tuple(pair.a)], places[tuple(pair.b)]).item()
         a, b = cells[tuple(pair.a)], cells[tuple(pair.b)]
         _, in_a, in_b = np.intersect1d(grid.stratum[a], grid.stratum[b], return_indices=True)
-        pair.tests = _tests(sample, np.array([a[in_a], b[in_b]])) if len(in_a) else None
+        pair.tests = _tests(sample, np.array([a[in_a], b[in_b]]), effect) if len(in_a) else None
     return measurement
 
 
-def _tests(sample: Sample, cells: Ints) -> Tests:
-    """With weights, the tests take the weighted rates among the effective numbers of people, and none is exact."""
+def _tests(sample: Sample, cells: Ints, effect: float | None) -> Tests:
+    """With weights or a design effect, the tests take the effective numbers of people, and none is exact."""
     rate, everyone, size, mass = (
         part[cells, 0] for part in (sample.value, people(sample.total), sample.size, sample.base)
     )
-    z, p = court_tests.mantel_haenszel(rate * size, size)
-    is_weighted = len(sample.total) > 1
+    z, p = court_tests.mantel_haenszel(rate * size, size, effect or 1)
+    size, is_weighted = size / max(effect or 1, 1), len(sample.total) > 1 or effect is not None
     return Tests(
         exact_p=None if is_weighted else figure(court_tests.exact_p(people(sample.hits)[cells, 0], everyone)),
         shortfall=figure(court_tests.shortfall(rate * mass, mass) * everyone[0].sum() / mass[0].sum()),
@@ -139,6 +143,7 @@ METRICS = [
         source="29 CFR 1607.4(D); Castaneda v. Partida (1977); Mantel and Haenszel (1959)",
         elsewhere={"SolasAI": "adverse_impact_ratio, segmented_adverse_impact_ratio"},
         measure=measure_adverse_impact,
+        honours=("person",),
     ),
     Metric(
         id="representation",

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evenhand.core.catalog import CATALOG
-from evenhand.core.counting.fields import control_fields
+from evenhand.core.counting.fields import control_fields, part_keys
 from evenhand.core.counting.summaries import Passes, Rows, Summary
 from evenhand.core.measuring.breakdown import dimension_fields
 from evenhand.core.measuring.decisions import has_outcomes
-from evenhand.core.measuring.metric import Metric, Scope
+from evenhand.core.measuring.metric import Design, Metric, Scope
+from evenhand.errors import ProblemError
 from evenhand.schemas.base import Input
 from evenhand.schemas.context import Adjustment, Context, ContextSchema, Protected
 from evenhand.schemas.spec import Rule, Spec
@@ -32,7 +33,8 @@ class Slot:
         own = list(self.metric.needs(spec, self.options))
         if self.adjustment:
             own.append(Passes((*own[0].fields, *control_fields(self.adjustment).values())))
-        return [one.by(dimension_fields(self.attributes, self.context)) for one in own]
+        parts = part_keys(spec.context_schema, self.attributes) if self.metric.honours else ()
+        return [one.by((*dimension_fields(self.attributes, self.context), *parts)) for one in own]
 
 
 def attribute_sets(schema: ContextSchema) -> list[list[Protected]]:
@@ -78,6 +80,18 @@ def keeps_rows(spec: Spec) -> bool:
     return bool(spec.context_schema.adjustments) or any(
         isinstance(one, Rows) for metric, given in listed for one in metric.needs(spec, metric.options(**given))
     )
+
+
+def require_honoured(spec: Spec, design: Design) -> None:
+    why = {
+        "person": "takes rows as independent, so it cannot honour `person` where somebody has several rows",
+        "probabilities": "needs each row's own group, so it cannot honour `probabilities`",
+    }[design]
+    unable = [request.id for request in spec.metrics or [] if design not in CATALOG[request.id].honours]
+    if spec.explore and (spec.explore.subgroups or (spec.explore.contexts and design == "probabilities")):
+        unable.append("`explore.subgroups`" if spec.explore.subgroups else "`explore.contexts`")
+    for name in unable:
+        raise ProblemError("not_applicable", f"{name} {why}. Leave it out of this spec.")
 
 
 def covers(rule: Rule, metric: str, attributes: list[str], context: list[str]) -> bool:

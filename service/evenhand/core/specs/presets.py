@@ -52,6 +52,8 @@ def _expand_new_york(spec: Spec) -> None:
         raise _conflict(
             spec, "may leave out only categories under 2%. Set just `small_groups.min_share`, to 0.02 or less."
         )
+    if any(attribute.probabilities for attribute in schema.protected):
+        raise _conflict(spec, "may not use inferred groups. Remove `probabilities`.")
     if schema.weight:
         raise _conflict(spec, "counts people. Remove `weight`.")
     if schema.score and not schema.decision:

@@ -10,7 +10,7 @@ from evenhand.core.declarations import declared_names, invalid_spec, repeated, s
 from evenhand.core.explore import settle_exploration
 from evenhand.core.measuring.decisions import Inputs, has_outcomes
 from evenhand.core.measuring.metric import GAP_FIELDS, SWEEP_FIELDS, Metric
-from evenhand.core.specs.plan import Slot, covers, slots
+from evenhand.core.specs.plan import Slot, covers, require_honoured, slots
 from evenhand.core.specs.presets import expand_preset
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.errors import ProblemError, quote, quote_some
@@ -49,6 +49,8 @@ def _settle_sweep(spec: Spec, limits: Limits) -> None:
 
 def _settle_metrics(spec: Spec) -> None:
     defaults = [name for name in DEFAULT_METRICS if not _lacks(CATALOG[name].inputs, True, spec)]
+    estimated = any(attribute.probabilities for attribute in spec.context_schema.protected)
+    defaults = [name for name in defaults if not estimated or "probabilities" in CATALOG[name].honours]
     requests = spec.metrics or [MetricRequest(id=name) for name in defaults or [OF_LABELS_ALONE]]
     for rule in spec.policy:
         if not any(request.key == rule.metric for request in requests):
@@ -61,6 +63,8 @@ def _settle_metrics(spec: Spec) -> None:
     for key in repeated(request.key for request in requests):
         raise invalid_spec(f"{quote(key)} is listed twice under `metrics`. Give each its own `name`.")
     spec.metrics = [_with_defaults(request, place, spec) for place, request in enumerate(requests)]
+    if estimated:
+        require_honoured(spec, "probabilities")
 
 
 def _with_defaults(request: MetricRequest, place: int, spec: Spec) -> MetricRequest:

@@ -137,16 +137,27 @@ class Comparison(Forms):
     def sides(self, a: Ints, b: Ints) -> list[Estimate]:
         """Each side's mean over the strata where both are defined. Differences and ratios share their bounds."""
         if (key := (a.tobytes(), b.tobytes())) not in self._sides:
-            self._sides[key] = [intervals.remembered(self._on_shared_strata.estimate(way)) for way in ((a, b), (b, a))]
+            self._sides[key] = [intervals.remembered(self._side(*way)) for way in ((a, b), (b, a))]
         return self._sides[key]
+
+    def _side(self, own: Ints, other: Ints) -> Estimate:
+        return self._on_shared_strata.estimate((own, other))
+
+    def _correlation(self, a: Ints, b: Ints) -> Floats | float:
+        return 0.0
+
+    @cached_property
+    def independent_cells(self) -> Sample:
+        """Each cell as so many independent people."""
+        return self.sample
 
     def differences_of(self, a: Ints, b: Ints) -> Estimate:
         first, second = self.sides(a, b)
-        return difference(first, second)
+        return difference(first, second, correlation=self._correlation(a, b))
 
     def ratios_of(self, a: Ints, b: Ints) -> Estimate:
         first, second = self.sides(a, b)
-        return intervals.ratio(first, second)
+        return intervals.ratio(first, second, correlation=self._correlation(a, b))
 
     @cached_property
     def _rest(self) -> Sample:

@@ -26,6 +26,8 @@ class Confusion:
     """Tallies of [cell, threshold]. With no label, everyone counts as an actual negative."""
 
     parts: dict[str, Floats]
+    # The same for each part of a grid whose cells are split.
+    split: "Confusion | None" = None
 
     def total(self, *names: str) -> Floats:
         present = [self.parts[name] for name in names if name in self.parts]
@@ -34,7 +36,9 @@ class Confusion:
     def flipped(self) -> Self:
         """With the other outcome as the positive one. Without a label, that label stays negative."""
         other = {TP: TN, FP: FN, FN: FP, TN: TP} if TP in self.parts else {FP: TN, TN: FP}
-        return type(self)({other[name]: tally for name, tally in self.parts.items()})
+        return type(self)(
+            {other[name]: tally for name, tally in self.parts.items()}, self.split and self.split.flipped()
+        )
 
     def side_by_side(self, copies: int) -> Self:
         """From cells numbered copy by copy, to the copies laid along the threshold axis."""

@@ -22,9 +22,9 @@ def _variances(selected: Floats, sizes: Floats) -> Floats:
     return np.asarray(sizes.prod(axis=0) * chosen * (everyone - chosen) / everyone**2 / np.maximum(everyone - 1, 1))
 
 
-def mantel_haenszel(selected: Floats, sizes: Floats) -> tuple[float, float]:
+def mantel_haenszel(selected: Floats, sizes: Floats, design_effect: float) -> tuple[float, float]:
     """z and its two-sided p, with no continuity correction."""
-    z = -shortfall(selected, sizes) / np.sqrt(_variances(selected, sizes).sum())
+    z = -shortfall(selected, sizes) / np.sqrt(_variances(selected, sizes).sum() * design_effect)
     return float(z), float(2 * ndtr(-abs(z))) if np.isfinite(z) else np.nan
 
 

@@ -42,6 +42,33 @@ class Groups:
         return self.reference if self.reference is not None and self.compared[self.reference] else None
 
 
+@dataclass(frozen=True)
+class Parts:
+    """The cells, split by independent unit and, for estimated groups, by the second group that a row is shared to."""
+
+    of_row: Ints
+    cell: Ints
+    unit: Ints
+    twin: Ints | None
+    # By unit. Unit 0 holds the rows that are independent, and is the only one where nobody repeats.
+    rows_a_person: Floats
+    # How many persons each one stands for, when asking how many more would settle a check.
+    times: float
+
+    @property
+    def size(self) -> int:
+        return len(self.cell)
+
+
+def sum_by(ids: Ints, size: int, values: Floats | Flags) -> Floats:
+    """Adds up along the axis before the last."""
+    if values.ndim == 3:
+        return np.array([sum_by(ids, size, layer) for layer in values])
+    if values.shape[1] == 1:
+        return total_by(ids, values[:, 0].astype(float, copy=False), size)[:, None]
+    return np.asarray(sparse.csc_array((np.ones(len(ids)), ids, np.arange(len(ids) + 1)), (size, len(ids))) @ values)
+
+
 class Grid:
     """Only cells with people exist, in order of stratum and then group. Arrays over them are [cell, threshold]."""
 
@@ -55,6 +82,7 @@ class Grid:
         equal_weights: bool,
     ) -> None:
         self.table, self.groups = table, groups
+        self.parts: Parts | None = None
         self.cell_of_row, examples = number_combinations([stratum, group], len(table))
         self.size = len(examples)
         self.group: Ints = group[examples]
@@ -72,14 +100,50 @@ class Grid:
         self.weights: Floats = self.stratum_weights[self.stratum]
         self.compared: Flags = groups.compared[self.group][:, None]
 
+    def split(self, unit: Ints, twin: Ints | None, rows_a_person: Floats, times: float) -> "Grid":
+        """Takes each row's unit and twin."""
+        if twin is not None or len(rows_a_person) > 1:
+            of_row, rows = number_combinations([self.cell_of_row, unit, *([] if twin is None else [twin])], len(unit))
+            cell, twin = self.cell_of_row[rows], None if twin is None else twin[rows]
+            self.parts = Parts(of_row, cell, unit[rows].astype(np.intp), twin, rows_a_person, times)
+        return self
+
+    def alone(self, rows: Flags) -> "Grid":
+        """Some of the rows, as one stratum."""
+        assert self.parts
+        group, of_row, twin = self.group[self.cell_of_row[rows]], self.parts.of_row[rows], self.parts.twin
+        grid = Grid(self.table.where(rows), group, np.zeros_like(group), self.groups, lambda _: [], False)
+        own = self.parts.unit[of_row], None if twin is None else twin[of_row]
+        return grid.split(*own, self.parts.rows_a_person, self.parts.times)
+
+    def together(self) -> tuple["Grid", Ints]:
+        """Everyone as one group, with a row for each part of this grid; and the new part that each of those is in."""
+        parts, one = self.parts, Groups([[]], self.people.sum(keepdims=True), np.ones(1, bool), None, False)
+        assert parts
+        table = Table({}, tally_by(parts.of_row, self.table.tally, parts.size))
+        grid = Grid(table, np.zeros_like(parts.cell), self.stratum[parts.cell], one, lambda _: [], False)
+        grid.split(parts.unit, None, parts.rows_a_person, parts.times)
+        return grid, grid.parts.of_row if grid.parts else grid.cell_of_row
+
+    @property
+    def is_estimated(self) -> bool:
+        return self.parts is not None and self.parts.twin is not None
+
+    @property
+    def figures(self) -> int:
+        """About how many numbers the largest array of a comparison holds, for one threshold."""
+        pairs = len(self.groups) ** 2 * (self.strata if self.is_estimated else 1)
+        split = max(self.parts.size, len(self.parts.rows_a_person) * len(self.groups)) if self.parts else 0
+        return max(self.size, pairs, split, 1)
+
     def name_stratum(self, place: int) -> list[str | None]:
         return self._name_at_row(int(self._stratum_rows[place]))
 
     def by_group(self, values: Floats | Flags) -> Floats:
-        return self._sum(self.group, len(self.groups), values)
+        return sum_by(self.group, len(self.groups), values)
 
     def by_stratum(self, values: Floats | Flags) -> Floats:
-        return self._sum(self.stratum, self.strata, values)
+        return sum_by(self.stratum, self.strata, values)
 
     def others_in_stratum(self, tally: Floats) -> Floats:
         """For each cell, the rest of its stratum. Subtracting a cell that holds most of it could lose the rest."""
@@ -88,15 +152,6 @@ class Grid:
             return whole - tally
         most = tally > whole / 2
         return np.where(most, self.by_stratum(tally * ~most)[:, self.stratum], whole - tally)
-
-    def _sum(self, ids: Ints, size: int, values: Floats | Flags) -> Floats:
-        if values.ndim == 3:
-            return np.array([self._sum(ids, size, layer) for layer in values])
-        if values.shape[1] == 1:
-            return total_by(ids, values[:, 0].astype(float, copy=False), size)[:, None]
-        return np.asarray(
-            sparse.csc_array((np.ones(self.size), ids, np.arange(self.size + 1)), (size, self.size)) @ values
-        )
 
     def highest_in_stratum(self, values: Floats) -> Floats:
         return np.asarray(np.fmax.reduceat(values, self.starts, axis=0))

@@ -14,7 +14,8 @@ Bounds = tuple[Floats, Floats]
 
 # Beyond this many standard errors, a p-value is too small for a double.
 LARGEST_Z = 36.0
-Z_PRECISION = 1e-7
+# A p-value is bracketed this closely, in standard errors, and a straight line does the rest.
+Z_BRACKET = 0.002
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,17 @@ def z_of(alpha: Alpha) -> Floats:
     starts = np.flatnonzero(np.append(True, np.diff(alpha, axis=0).any(axis=1)))
     levels = np.asarray(alpha)
     return np.repeat(-ndtri(levels[starts] / 2), np.diff(starts, append=len(levels)), axis=0)
+
+
+def with_freedom(estimate: Estimate, freedom: Floats) -> Estimate:
+    """For a variance with so many degrees of freedom. Student's t is by Wallace's (1959) bound, which is quick."""
+
+    def bounds(alpha: Alpha) -> Bounds:
+        z = z_of(alpha)
+        t = np.where(freedom < 1e9, np.sqrt(freedom * np.expm1(z**2 / (freedom - 0.5))), z)
+        return estimate.bounds(2 * ndtr(-np.fmin(t, LARGEST_Z)))
+
+    return estimate if np.isinf(freedom).all() else Estimate(estimate.value, bounds)
 
 
 def difference(a: Estimate, b: Estimate, *, correlation: Floats | float = 0.0) -> Estimate:
@@ -177,18 +189,23 @@ def remembered(estimate: Estimate) -> Estimate:
 def p_value(estimate: Estimate, no_gap: float, alpha: float, cost: int) -> float:
     """The smallest α at which the interval excludes `no_gap`. Trial levels run along the threshold axis."""
 
-    def excludes(levels: Alpha) -> Flags:
+    def clearance(levels: Alpha) -> Floats:
         low, high = estimate.bounds(levels)
-        return (low > no_gap) | (high < no_gap)
+        return np.asarray(np.nan_to_num(np.fmax(low - no_gap, no_gap - high)))
 
     # The first split is at the audit's own level, so the p-value and the interval never disagree.
-    significant, own_z = bool(excludes(alpha)[0]), float(z_of(alpha))
+    significant, own_z = bool(clearance(alpha)[0] > 0), float(z_of(alpha))
     low, high = (own_z, LARGEST_Z) if significant else (0.0, own_z)
-    trials = int(np.clip(2**14 // max(cost, 1), 1, 160))
-    while high - low > Z_PRECISION:
+    trials, last_two = int(np.clip(2**14 // max(cost, 1), 1, 160)), np.zeros(0)
+    while high - low > Z_BRACKET:
         grid = np.linspace(low, high, trials + 2)
-        passed = int(excludes(2 * ndtr(-grid[1:-1])).sum())
-        low, high = grid[passed], grid[passed + 1]
+        clear = clearance(2 * ndtr(-grid[1:-1]))
+        passed = int((clear > 0).sum())
+        low, high, last_two = grid[passed], grid[passed + 1], clear[:passed][-2:]
+    if low > Z_BRACKET:
+        step = high - low
+        before, last = last_two if len(last_two) == 2 else [clearance(2 * ndtr(-z))[0] for z in (low - step, low)]
+        low += step * (min(max(last / (before - last), 0), 1) if before > last else 0)
     return min(float(2 * ndtr(-low)), alpha) if significant else float(2 * ndtr(-low))
 
 

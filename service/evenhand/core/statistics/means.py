@@ -17,7 +17,7 @@ from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, z_of
 # Within a context, each cell's variance is drawn toward its group's, as if by this many more people.
 BORROWED_FREEDOM = 2
 # A small sample mostly misses the long tail, so its skewness is raised by a factor of 1 + this over its size.
-UNSEEN_SKEW = 20
+UNSEEN_SKEW = 30
 
 
 @dataclass(frozen=True)
@@ -26,54 +26,62 @@ class Means:
 
     value: Floats
     variance: Floats
-    third_moment: Floats
+    # The third moment's parts above and below 0. They do not cancel, since a sample that misses one tail would hide it.
+    upward: Floats
+    downward: Floats
     # Each part's variance squared over its degrees of freedom, as in Satterthwaite's formula.
     unsteadiness: Floats
 
     @classmethod
     def of(cls, mean: Floats, spread: Floats, skew: Floats, size: Floats, freedom: Floats) -> Self:
         variance = spread / size
-        return cls(mean, variance, skew * variance**1.5 / np.sqrt(size), variance**2 / freedom)
+        third = skew * variance**1.5 / np.sqrt(size)
+        return cls(mean, variance, third.clip(0), (-third).clip(0), variance**2 / freedom)
 
     def __getitem__(self, index: Any) -> Self:
-        return type(self)(self.value[index], self.variance[index], self.third_moment[index], self.unsteadiness[index])
+        return type(self)(*(part[index] for part in vars(self).values()))
 
     def __sub__(self, other: Self) -> Self:
         return type(self)(
             self.value - other.value,
             self.variance + other.variance,
-            self.third_moment - other.third_moment,
+            self.upward + other.downward,
+            self.downward + other.upward,
             self.unsteadiness + other.unsteadiness,
         )
 
     def pooled(self, weights: Floats, add_up: Callable[[Floats], Floats]) -> Self:
         total = add_up(weights)
-        parts = self.value, self.variance, self.third_moment, self.unsteadiness
+        parts = zip((1, 2, 3, 3, 4), vars(self).values(), strict=True)
         # One unknown variance makes the sum unknown. It is counted apart, since a product with NaN would spread.
         unknown = np.where(add_up(weights * np.isnan(self.variance)) > 0, np.nan, 1)
-        sums = [
-            add_up(weights**power * zero_where_undefined(part)) / total**power for power, part in enumerate(parts, 1)
-        ]
-        return type(self)(sums[0], sums[1] * unknown, sums[2], sums[3])
+        sums = [add_up(weights**power * zero_where_undefined(part)) / total**power for power, part in parts]
+        return type(self)(sums[0], sums[1] * unknown, *sums[2:])
 
     def with_variance(self, variance: Floats) -> Self:
         """For figures that are not independent. The skewness and the degrees of freedom stay."""
         factor = np.where(self.variance > 0, variance / self.variance, 0)
-        third, unsteadiness = self.third_moment * factor**1.5, self.unsteadiness * factor**2
-        return replace(self, variance=variance + 0 * self.variance, third_moment=third, unsteadiness=unsteadiness)
+        skewed = self.upward * factor**1.5, self.downward * factor**1.5
+        return type(self)(self.value, variance + 0 * self.variance, *skewed, self.unsteadiness * factor**2)
+
+    @property
+    def freedom(self) -> Floats:
+        return np.asarray(self.variance**2 / self.unsteadiness)
+
+    def with_freedom(self, most: Floats) -> Self:
+        return replace(self, unsteadiness=np.fmax(self.unsteadiness, self.variance**2 / most))
 
     def estimate(self) -> Estimate:
         """The stretch is the first Cornish–Fisher term of the t statistic (Johnson, 1978). No side is shortened."""
-        error, skew = np.sqrt(self.variance), zero_where_undefined(self.third_moment / self.variance**1.5)
-        freedom = np.fmin(np.fmax(self.variance**2 / self.unsteadiness, 1), 1e9)
+        error = np.sqrt(self.variance)
+        skews = [zero_where_undefined(third / self.variance**1.5) for third in (self.downward, self.upward)]
+        freedom = np.fmin(np.fmax(self.freedom, 1), 1e9)
 
         def bounds(alpha: Alpha) -> Bounds:
             z = np.maximum(z_of(alpha), 1e-9)
             t = np.where(freedom < 1e9, np.abs(stdtrit(freedom, np.maximum(alpha, 1e-100) / 2)), z)
-            stretch = skew * (2 * z**2 + 1) / 6 * t / z
-            down, up = (
-                np.where(np.isnan(error), np.inf, error * (t + np.maximum(way * stretch, 0))) for way in (-1, 1)
-            )
+            stretch = (2 * z**2 + 1) / 6 * t / z
+            down, up = (np.where(np.isnan(error), np.inf, error * (t + skew * stretch)) for skew in skews)
             return self.value - down, self.value + up
 
         return Estimate(self.value, bounds)
@@ -105,7 +113,7 @@ class MeanComparison(Forms):
     @cached_property
     def _means(self) -> Means:
         grid, cells = self.grid, self.spread
-        freedom, squares, size = cells.size - 1, cells.second * cells.size, grid.by_group(cells.size)
+        freedom, squares, size = np.maximum(cells.size - 1, 0), cells.second * cells.size, grid.by_group(cells.size)
         # Where a group has one person to a stratum, only its variance across strata is known, which is larger.
         centre = (grid.by_group(cells.mean * cells.size) / size)[grid.group]
         across = grid.by_group(squares + cells.size * (cells.mean - centre) ** 2) / (size - 1)

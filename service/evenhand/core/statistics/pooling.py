@@ -1,7 +1,7 @@
 """A group's figure pooled over strata, with an interval that holds up when the strata are small."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from typing import Any, Self
 
@@ -141,6 +141,10 @@ class Pool:
     spread: Callable[[], tuple[Floats, Floats]]
     interval: Callable[[Floats, Floats, Floats, Alpha], Bounds]
     thin_cells: Callable[[], ThinCells | None]
+
+    def inflated(self, effect: Floats) -> "Pool":
+        """As if there were so many times fewer people."""
+        return replace(self, spread=lambda: (self.spread()[0] * effect, self.spread()[1] * effect))
 
     def estimate(self, index: Any = ...) -> Estimate:
         value = self.value[index]

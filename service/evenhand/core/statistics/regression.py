@@ -23,6 +23,7 @@ class Block(NamedTuple):
     # The sum of the weights of each row's people, and of their squares.
     weight: Floats
     squares: Floats
+    unit: Ints
 
 
 Blocks = Callable[[], Iterable[Block]]

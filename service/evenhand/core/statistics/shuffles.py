@@ -24,10 +24,13 @@ def how_many_shuffles(grid: Grid, thresholds: int) -> int:
     return int(np.clip(min(affordable, wanted), 1, MOST_SHUFFLES))
 
 
-def shuffle(levels: Levels, grid: Grid, copies: int, seed: int) -> Levels:
-    """Copy c of cell k is numbered c × cells + k. Each keeps its size, and each stratum its outcomes."""
+def shuffle(levels: Levels, grid: Grid, copies: int, seed: int, effect: Floats) -> Levels:
+    """Copy c of cell k is numbered c × cells + k. Each keeps its size, and each stratum its outcomes.
+
+    `effect` is how many of each cell's rows are worth one independent person.
+    """
     generator = np.random.default_rng(seed)
-    counts, unit = _effective_counts(levels, grid, generator)
+    counts, unit = _effective_counts(levels, grid, effect, generator)
     stratum = grid.stratum[levels.cell]
     outcomes = [stratum, levels.decision] + ([] if levels.label is None else [levels.label])
     kind_of_row, examples = number_combinations(outcomes, len(counts))
@@ -56,9 +59,11 @@ def shuffle(levels: Levels, grid: Grid, copies: int, seed: int) -> Levels:
     return Levels(cell, levels.decision[kind], label, (count * unit[cell % grid.size])[None])
 
 
-def _effective_counts(levels: Levels, grid: Grid, generator: np.random.Generator) -> tuple[Floats, Floats]:
+def _effective_counts(
+    levels: Levels, grid: Grid, effect: Floats, generator: np.random.Generator
+) -> tuple[Floats, Floats]:
     """Whole numbers with the noise of the weighted data (Kish), and what one of them weighs in each cell."""
-    unit = squares(grid.tally) / grid.mass
+    unit = np.minimum(squares(grid.tally) / grid.mass * effect, grid.mass)
     unit = unit * np.maximum(grid.by_stratum((grid.mass / unit)[:, None])[grid.stratum, 0] / MOST_PEOPLE_DRAWN, 1)
     return np.floor(weight(levels.tally) / unit[levels.cell] + generator.random(len(levels.cell))), unit
 

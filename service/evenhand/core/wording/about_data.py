@@ -28,7 +28,7 @@ def no_data() -> Words:
 def partly_erased(rows: int, left: int, labels: int) -> Words:
     of = rows + left
     gone = [f"{rows:,} of the {of:,} rows in the window's batches ({share(rows / of)})"] if rows else []
-    gone += [f"{labels:,} late labels that may be for the window's rows"] if labels else []
+    gone += [f"{labels:,} late labels or attributes that may be for the window's rows"] if labels else []
     return f"{' and '.join(gone)} have been erased", "No check can pass without them."
 
 

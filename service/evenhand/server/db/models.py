@@ -73,13 +73,14 @@ def _lists(table: str, *filters: str) -> tuple[Index, ...]:
 class Batch(Resource):
     __tablename__, prefix, noun = "batches", "bat", "batch"
     __table_args__ = (
-        *_lists("batches", "model", "sha256"),
+        *_lists("batches", "model", "sha256", "table"),
         Index("ix_batches_window", "project", "model", "stream", "kind", "id"),
         Index("ix_batches_dated", "project", "model", "stream", "kind", "dated_by", "id"),
         Index("ix_batches_retention", "erased_at", "id"),
     )
 
     kind: Mapped[str]
+    table: Mapped[str | None]
     model: Mapped[str | None]
     model_version: Mapped[str | None]
     stream: Mapped[str]
@@ -240,6 +241,7 @@ class Monitor(Resource):
     spec_id: Mapped[str] = mapped_column(ForeignKey("specs.id"))
     model: Mapped[str]
     stream: Mapped[str]
+    tables: Mapped[list[str]] = mapped_column(server_default="[]")
     schedule: Mapped[str]
     time_zone: Mapped[str]
     window: Mapped[str]

@@ -73,9 +73,14 @@ class Adjusted(Forms):
 
     def _estimate(self, weights: Floats) -> Estimate:
         value, variance = self._of(weights)
+        freedom = np.full_like(value, np.inf)
+        if self.model and self.model.freedom is not None:
+            freedom = np.where(weights[:, self.fitted] != 0, self.model.freedom * self.times, np.inf).min(axis=1)[
+                :, None
+            ]
         if self.is_rate:
             size = value * (1 - value) / variance
-            return Estimate(value, lambda alpha: proportion_bounds(value, size, alpha))
+            return intervals.with_freedom(Estimate(value, lambda alpha: proportion_bounds(value, size, alpha)), freedom)
         # The skewness and the degrees of freedom are those that the groups' residuals would have alone.
         second, third = self._spread_out(self.fit.residual_moments)[..., None]
         size = np.where(self.fitted[:, None], effective_size(self.tally), np.nan)
@@ -86,12 +91,16 @@ class Adjusted(Forms):
             size,
             size - 1,
         )
-        parts = [
-            weights**power @ np.nan_to_num(part)
-            for power, part in enumerate((own.variance, own.third_moment, own.unsteadiness), 2)
-        ]
+        spread, unsteady = weights**2 @ np.nan_to_num(own.variance), weights**4 @ np.nan_to_num(own.unsteadiness)
+        thirds = weights**3 * np.nan_to_num(own.upward - own.downward)[:, 0]
+        upward, downward = ((way * thirds).clip(0).sum(axis=1, keepdims=True) for way in (1, -1))
         alone = np.where(np.abs(weights) @ np.isnan(own.variance) > 0, np.nan, 1)
-        return Means(value, parts[0] * alone, parts[1], parts[2]).with_variance(variance).estimate()
+        return (
+            Means(value, spread * alone, upward, downward, unsteady)
+            .with_variance(variance)
+            .with_freedom(freedom)
+            .estimate()
+        )
 
     def _correlation(self, a: Floats, b: Floats) -> Floats:
         (_, first), (_, second), (_, apart) = self._of(a), self._of(b), self._of(a - b)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.core.arrays import Flags, Floats, Ints
-from evenhand.core.counting.fields import Field
+from evenhand.core.counting.fields import UNIT, Field
 from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.statistics.regression import Block
 from evenhand.core.tables import Table, squares, weight
@@ -70,15 +70,20 @@ class Design:
         step, spans = max(BLOCK_NUMBERS // self.terms, FEWEST_ROWS_IN_A_BLOCK), self.spans
         for piece in self.breakdown.counts.pieces():
             y, group = self.outcome(piece), places[self.breakdown.group_of(piece)]
+            chances = self.breakdown.memberships(piece) if self.breakdown.is_estimated else None
+            group = group if chances is None else np.where(chances.any(axis=0), 0, -1)
+            unit = piece.columns.get(UNIT, np.zeros(len(piece), np.int16))
             enters = ~np.isnan(y) & (group >= 0)
             rows = None if enters.all() else np.flatnonzero(enters)
             for start in range(0, int(enters.sum()), step):
                 some = slice(start, start + step) if rows is None else rows[start : start + step]
                 x = np.empty((self.terms, len(y[some])))
-                x[: self.groups] = group[some] == np.arange(self.groups)[:, None]
+                x[: self.groups] = (
+                    group[some] == np.arange(self.groups)[:, None] if chances is None else chances[:, some]
+                )
                 for one, span in zip(self.controls, spans, strict=True):
                     _fill(x[span], one, piece[one.field][some])
-                yield Block(x, y[some], group[some], weight(piece.tally)[some], squares(piece.tally)[some])
+                yield Block(x, y[some], group[some], weight(piece.tally)[some], squares(piece.tally)[some], unit[some])
 
 
 def _fill(terms: Floats, one: Control, values: NDArray[Any]) -> None:

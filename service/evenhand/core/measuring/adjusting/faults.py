@@ -44,7 +44,7 @@ class Products:
 
     @cached_property
     def mass(self) -> Floats:
-        return np.diag(self.matrix)[: self.design.groups]
+        return np.asarray(self.matrix[: self.design.groups, : self.design.groups].sum(axis=0))
 
     @cached_property
     def group_means(self) -> Floats:

@@ -8,6 +8,8 @@ from scipy.special import expit
 from evenhand.core.arrays import Flags, Floats
 from evenhand.core.measuring.adjusting.design import Design
 from evenhand.core.measuring.adjusting.faults import Products, UnfitError, check_controls, ties_to_groups
+from evenhand.core.measuring.adjusting.persons import ByUnit
+from evenhand.core.statistics.dependence import UNSEEN_FLIPS
 from evenhand.core.statistics.regression import Block, Logit, fit_logits, gram, invert
 from evenhand.core.tables import total_by
 
@@ -29,6 +31,8 @@ class Model:
     coefficient_covariance: Floats
     means: Floats
     covariances: list[Floats]
+    # By group, where persons repeat.
+    freedom: Floats | None = None
 
 
 @dataclass
@@ -54,7 +58,7 @@ def fit(design: Design, people: Floats, is_rate: bool, on_logs: bool) -> Fit:
     try:
         if design.groups < 2:
             return found
-        products, sample = _first_pass(design, float(people[design.included].sum()), is_rate, on_logs)
+        products, sample = first_pass(design, float(people[design.included].sum()), is_rate, on_logs)
         found.ties = ties_to_groups(products)
         check_controls(products, is_rate)
         _fit(found, design, products, sample, is_rate)
@@ -78,7 +82,7 @@ def _most_tied(found: Fit) -> list[str]:
     return sorted(found.ties, key=lambda column: -found.ties[column])[:1]
 
 
-def _first_pass(design: Design, people: float, is_rate: bool, on_logs: bool) -> tuple[Products, list[Block]]:
+def first_pass(design: Design, people: float, is_rate: bool, on_logs: bool) -> tuple[Products, list[Block]]:
     """The cross-products of the terms and the outcome, and a sample of the rows where there are many."""
     Products.require_room(design, people)
     rows, generator = design.breakdown.counts.rows, np.random.default_rng(0)
@@ -160,8 +164,12 @@ class _LinearSums:
         self.pull = self.contrasts @ products.inverse.matrix
         self.hc0, self.hc3, self.moments = np.zeros((groups, groups)), np.zeros((groups, groups)), np.zeros((2, groups))
 
+        self.units = ByUnit.of(products.design)
+
     def add(self, block: Block) -> None:
         residual, pull = block.y - self.coefficients @ block.x, self.pull @ block.x
+        if self.units:
+            self.units.add(block, residual, block.weight)
         self.hc0 += gram(pull, block.squares * residual**2)
         if not self.is_rate:
             own_weight = block.squares / block.weight
@@ -172,6 +180,11 @@ class _LinearSums:
     def model(self) -> Model:
         """HC1 is what studies report. Intervals use HC3, which holds up in small groups (Long and Ervin, 2000)."""
         means = self.contrasts @ self.coefficients
+        if units := self.units:
+            by_person = units.covariance(self.pull, self.products.inverse.matrix)
+            # Pairs that never differ do not prove that none would.
+            floor = np.diag(np.diag(self.hc3)) / self.products.people if units.span_groups else self.hc3
+            return Model(means, by_person, means, [by_person, floor], units.freedom)
         return Model(means, self.hc0 * self.products.small_sample, means, [self.hc3])
 
 
@@ -180,7 +193,7 @@ class _LogisticSums:
         self.products, self.logit, groups, terms = products, model, products.design.groups, products.design.terms
         self.hessian, self.meat = np.zeros((terms, terms)), np.zeros((terms, terms))
         self.means, self.mix, self.slopes = np.zeros(groups), np.zeros((groups, groups)), np.zeros((groups, terms))
-        self.surprise = 0.0
+        self.surprise, self.units = 0.0, ByUnit.of(products.design)
 
     def add(self, block: Block) -> None:
         groups, coefficients = len(self.means), self.logit.coefficients
@@ -188,6 +201,8 @@ class _LogisticSums:
         fitted = np.take_along_axis(as_each, block.group[None], axis=0)[0]
         self.hessian += gram(block.x, block.weight * fitted * (1 - fitted))
         self.meat += gram(block.x, block.squares * (block.y - fitted) ** 2)
+        if self.units:
+            self.units.add(block, block.y - fitted, block.weight * fitted * (1 - fitted))
         self.means += as_each @ block.weight
         self.mix += gram(as_each, block.weight)
         slope = as_each * (1 - as_each) * block.weight
@@ -206,6 +221,12 @@ class _LogisticSums:
         # The usual error assumes that everyone had the same chance of being sampled.
         reported = robust if products.design.breakdown.spec.context_schema.weight else usual
         covariances = [slopes @ one @ slopes.T + mix for one in (usual * products.small_sample, robust)]
+        if units := self.units:
+            persons = units.covariance(np.eye(len(bread)), bread)
+            flips = np.diag(UNSEEN_FLIPS / 2 * (products.squares / total / products.mass) ** 2) * units.span_groups
+            by_person = slopes @ persons @ slopes.T + flips + mix * units.inverse_size * total**2 / products.squares
+            covariances = [by_person] if units.span_groups else [by_person, *covariances]
+            return Model(self.logit.coefficients[:groups], persons[:groups, :groups], means, covariances, units.freedom)
         return Model(self.logit.coefficients[:groups], reported[:groups, :groups], means, covariances)
 
     def separating(self) -> list[str] | None:

@@ -17,7 +17,7 @@ from evenhand.schemas.batch import Upload
 from evenhand.schemas.spec import Spec
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import create
-from evenhand.server.features.audits.windows import Found, batches_in, by_ids
+from evenhand.server.features.audits.windows import Found, batches_in, by_ids, require_tables
 from evenhand.server.features.batches import service as batches
 from evenhand.server.features.specs.service import latest_version, spec_of, store_spec
 from evenhand.server.runtime import Runtime
@@ -44,6 +44,7 @@ def submit(runtime: Runtime, caller: Caller, attempt: Attempt, request: NewAudit
         stored_spec = _stored_spec(session, caller, request)
         spec = spec_of(stored_spec) if stored_spec else resolve(request.spec, runtime.settings)  # type: ignore[arg-type]
         if request.window:
+            require_tables(session, caller.project, request.window.tables, spec.context_schema)
             found = batches_in(session, caller.project, request.window, spec.context_schema)
         else:
             found = Found(_named_batches(session, caller, request.batch_ids or []), 0)

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
+from evenhand.errors import ProblemError, not_found
 from evenhand.schemas.audit import Window
 from evenhand.schemas.context import ContextSchema
 from evenhand.server.db.models import Batch, BatchTimes
@@ -37,8 +38,9 @@ def batches_in(session: Session, project: str, window: Window, schema: ContextSc
     predictions = list({batch.id: batch for batch in candidates if _belongs(batch, window)}.values())
     left = [batch for batch in predictions if not batch.erased_at]
     labels = _labels_for(session, project, window, left) if left and schema.id and schema.label else []
-    kept = sorted(left + [batch for batch in labels if not batch.erased_at], key=lambda batch: batch.id)
-    return Found(kept, *(sum(batch.rows for batch in kind if batch.erased_at) for kind in (predictions, labels)))
+    joined = labels + list(_attributes(session, project, window.tables if left else []))
+    kept = sorted(left + [batch for batch in joined if not batch.erased_at], key=lambda batch: batch.id)
+    return Found(kept, *(sum(batch.rows for batch in kind if batch.erased_at) for kind in (predictions, joined)))
 
 
 def by_ids(session: Session, ids: Sequence[str]) -> list[Batch]:
@@ -95,6 +97,22 @@ def _labels_for(session: Session, project: str, window: Window, predictions: lis
     found = select(Batch).where(*_of(project, window, "labels"), *_arrived(since and since - LABELS_AHEAD, None))
     # Retention erases the labels of the days before, which is no loss to this window.
     return [batch for batch in session.scalars(found) if not (batch.erased_at and since and batch.created_at < since)]
+
+
+def _attributes(session: Session, project: str, tables: list[str]) -> Iterator[Batch]:
+    """Whenever they came. An erased one is a loss only if no later one is left, since the latest row wins."""
+    for table in dict.fromkeys(tables):
+        own = session.scalars(select(Batch).filter_by(project=project, table=table).order_by(Batch.id)).all()
+        newest = max((batch.id for batch in own if not batch.erased_at), default="")
+        yield from (batch for batch in own if not batch.erased_at or batch.id > newest)
+
+
+def require_tables(session: Session, project: str, tables: list[str], schema: ContextSchema) -> None:
+    if tables and not schema.person:
+        raise ProblemError("missing_input", "`tables` are joined on `person`. Declare that column in the spec.")
+    for table in tables:
+        if not session.scalar(select(Batch.id).filter_by(project=project, table=table).limit(1)):
+            raise not_found("table of attributes", table)
 
 
 def _belongs(batch: Batch, window: Window) -> bool:

@@ -62,7 +62,7 @@ async def create_batch(
     with runtime.scratch.folder() as scratch:
         received = await receive(request, runtime, scratch)
         try:
-            upload = Upload.model_validate(query.model_dump() | received.fields)
+            upload = Upload.model_validate(query.model_dump(exclude_unset=True) | received.fields)
         except ValidationError as error:
             raise invalid(error) from None
         attempt.covers([received.sha256, received.fields])

@@ -169,9 +169,15 @@ def erased(batch_id: str, status: int = 410) -> ProblemError:
 
 
 def as_stored(batch: models.Batch) -> StoredBatch:
-    labels = batch.kind == "labels"
     return StoredBatch(
-        batch.id, batch.storage_key, batch.rows, batch.columns, labels, batch.stored_sha256, batch.model_version
+        batch.id,
+        batch.storage_key,
+        batch.rows,
+        batch.columns,
+        batch.kind,
+        batch.stored_sha256,
+        batch.model_version,
+        batch.table,
     )
 
 

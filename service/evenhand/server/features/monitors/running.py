@@ -104,7 +104,9 @@ def run_tick(
     """Columns are not checked here: a batch that lacks one fails the audit, and so shows in the monitor's state."""
     stored_spec = monitor.spec
     start, end = schedule.covered(tick, monitor.schedule, monitor.time_zone, monitor.window, monitor.delay)
-    window = Window.model_construct(model=monitor.model, stream=monitor.stream, start=start, end=end)
+    window = Window.model_construct(
+        model=monitor.model, stream=monitor.stream, start=start, end=end, tables=monitor.tables
+    )
     found = batches_in(session, monitor.project, window, spec_of(stored_spec).context_schema)
     of_tick = {"monitor_id": monitor.id, "tick": tick}
     often = schedule.ticks_a_year(monitor.schedule)

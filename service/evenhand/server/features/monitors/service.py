@@ -14,6 +14,7 @@ from evenhand.schemas.spec import Spec
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import read_one
 from evenhand.server.features.alerts.service import state_warning
+from evenhand.server.features.audits.windows import require_tables
 from evenhand.server.features.monitors import schedule
 from evenhand.server.features.specs.service import spec_of
 from evenhand.server.ids import now
@@ -34,6 +35,8 @@ def configure(
     monitor.spec = stored_spec
     schedule.check_schedule(monitor.schedule)
     _require_fixed_cuts(spec_of(stored_spec))
+    if changed & {"spec_id", "tables"}:
+        require_tables(session, monitor.project, monitor.tables, spec_of(stored_spec).context_schema)
     if changed & {"window", "delay"}:
         _require_retained(runtime, monitor)
     if changed & {"spec_id", "model", "stream"}:
