@@ -1,7 +1,9 @@
 """When two cells, or two column names, are the same value."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +25,26 @@ _DECIMAL_COMMA = r"^(-?\d+),(\d+ ?[€%]?)$"
 _FINAL_STOP = r"([^\s.,;]) ?[.,;]$"
 _STRAY = r"[.,;]$|  "
 _LARGEST_WHOLE_FLOAT = 2.0**63
+FEW_TEXTS = 64
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def remembered_if_few(work: Callable[Concatenate[pa.Array, P], T]) -> Callable[Concatenate[pa.Array, P], T]:
+    """Arrow compiles a pattern at every call, which for a column's few distinct values is nearly all of the work."""
+
+    @lru_cache(1024)
+    def of_texts(texts: tuple[str | None, ...], *args: Any, **kwargs: Any) -> T:
+        return work(pa.array(texts, pa.string()), *args, **kwargs)
+
+    @wraps(work)
+    def either(cells: pa.Array, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if len(cells) > FEW_TEXTS or cells.type != pa.string() or cells.nbytes > 100 * FEW_TEXTS:
+            return work(cells, *args, **kwargs)
+        return of_texts(tuple(cells.to_pylist()), *args, **kwargs)  # type: ignore[arg-type]
+
+    return either
 
 
 def name_key(name: str) -> str:
@@ -58,6 +80,7 @@ def trim(texts: pa.Array) -> pa.Array:
     return pc.if_else(empty, None, trimmed) if pc.any(empty).as_py() else trimmed
 
 
+@remembered_if_few
 def spell(cells: pa.Array) -> pa.Array:
     """Cells as they are reported: `1.0` becomes `1` and `0.50` becomes `0.5`, while `007` stays."""
     texts = trim(as_text(cells))
@@ -81,6 +104,7 @@ def _any_holds(texts: pa.Array, part: str) -> bool:
     return bool(pc.any(pc.match_substring(texts, part)).as_py())
 
 
+@remembered_if_few
 def fold(spellings: pa.Array, case_sensitive: bool = False) -> pa.Array:
     """Gives spellings that stand for one value, such as Male and MALE, the same key."""
     if _any_holds(spellings, ","):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from evenhand.cells.text import among, flags, fold
+from evenhand.cells.text import among, flags, fold, remembered_if_few
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,17 @@ class Words:
         return tuple(fold(pa.array(self.whole, pa.string())).to_pylist())
 
     def match(self, spellings: pa.Array) -> NDArray[np.bool_]:
-        keys = fold(spellings)
-        found = flags(among(keys, self.keys))
-        if not self.within:
-            return found
-        # Programs write "Prefer not to say" as PREFER_NOT_TO_SAY.
-        phrases = "|".join(re.escape(phrase).replace(r"\ ", "[ _-]") for phrase in self.within)
-        return found | flags(pc.match_substring_regex(keys, rf"(^|[^\pL])({phrases})($|[^\pL])"))
+        return flags(_matches(spellings, self))
+
+
+@remembered_if_few
+def _matches(spellings: pa.Array, words: Words) -> pa.Array:
+    keys = fold(spellings)
+    if not words.within:
+        return among(keys, words.keys)
+    # Programs write "Prefer not to say" as PREFER_NOT_TO_SAY.
+    phrases = "|".join(re.escape(phrase).replace(r"\ ", "[ _-]") for phrase in words.within)
+    return pc.or_kleene(among(keys, words.keys), pc.match_substring_regex(keys, rf"(^|[^\pL])({phrases})($|[^\pL])"))
 
 
 def _words(title: str, whole: str, within: str = "") -> Words:

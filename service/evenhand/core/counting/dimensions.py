@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Self
 
@@ -112,6 +113,7 @@ class DimensionCoder:
         final[kept] = np.arange(len(kept))
         of_provisional = final[np.append(-1, of_text)]
 
+        @lru_cache(typed=True)
         def find(value: Value) -> int | None:
             place = _find_merged(value, values, merged, self.dimension)
             return None if final[place] == len(kept) else int(final[place])

@@ -7,7 +7,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenhand.cells.text import FALSE_WORDS, PLAIN_NUMBER, TRUE_WORDS, among, as_text, flags, fold, spell, spell_listed
+from evenhand.cells.text import (
+    FALSE_WORDS,
+    PLAIN_NUMBER,
+    TRUE_WORDS,
+    among,
+    as_text,
+    flags,
+    fold,
+    remembered_if_few,
+    spell,
+    spell_listed,
+)
 from evenhand.cells.words import NO_VALUE
 from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.tables import total_by
@@ -84,6 +95,7 @@ class Values:
         return np.asarray(places.fill_null(-1).to_numpy())
 
 
+@remembered_if_few
 def join_synonyms(keys: pa.Array) -> pa.Array:
     return pc.if_else(among(keys, TRUE_WORDS), "1", pc.if_else(among(keys, FALSE_WORDS), "0", keys))
 
@@ -93,6 +105,7 @@ def known_spellings(texts: pa.Array, missing: Iterable[Value]) -> pa.Array:
     return pc.if_else(among(fold(spellings), fold(spell_listed(missing))), None, spellings)
 
 
+@remembered_if_few
 def without_not_available(spellings: pa.Array) -> pa.Array:
     """`NA` is missing in a column that otherwise holds only numbers, and is a name anywhere else."""
     keys = fold(spellings)

@@ -196,7 +196,8 @@ def p_value(estimate: Estimate, no_gap: float, alpha: float, cost: int) -> float
     # The first split is at the audit's own level, so the p-value and the interval never disagree.
     significant, own_z = bool(clearance(alpha)[0] > 0), float(z_of(alpha))
     low, high = (own_z, LARGEST_Z) if significant else (0.0, own_z)
-    trials, last_two = int(np.clip(2**14 // max(cost, 1), 1, 160)), np.zeros(0)
+    trials = int(np.clip(2**14 // max(cost, 1), 1, 160))
+    last_two: Floats = np.zeros(0)
     while high - low > Z_BRACKET:
         grid = np.linspace(low, high, trials + 2)
         clear = clearance(2 * ndtr(-grid[1:-1]))

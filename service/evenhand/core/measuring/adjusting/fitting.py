@@ -222,7 +222,7 @@ class _LogisticSums:
         reported = robust if products.design.breakdown.spec.context_schema.weight else usual
         covariances = [slopes @ one @ slopes.T + mix for one in (usual * products.small_sample, robust)]
         if units := self.units:
-            persons = units.covariance(np.eye(len(bread)), bread)
+            persons = units.covariance(bread, bread)
             flips = np.diag(UNSEEN_FLIPS / 2 * (products.squares / total / products.mass) ** 2) * units.span_groups
             by_person = slopes @ persons @ slopes.T + flips + mix * units.inverse_size * total**2 / products.squares
             covariances = [by_person] if units.span_groups else [by_person, *covariances]
