@@ -17,6 +17,7 @@ USUAL = [
     "small_groups",
     "adjusted",
     "persons",
+    "choosing",
 ]
 OTHERS = ["upload_memory", "windows", "report", "subgroups", "alerts", "faults"]
 

@@ -51,6 +51,7 @@ def spec_for(*metrics, **schema):
     listed = [{"id": metric} if isinstance(metric, str) else metric for metric in metrics]
     listed = [REQUIRED_OPTIONS.get(metric["id"], {}) | metric for metric in listed]
     declared |= {"amount": {"column": "x2"}} if any(metric["id"] == "amount_parity" for metric in listed) else {}
+    declared |= {"rank": {"column": "n", "within": "x1"}} if {"id": "exposure_parity"} in listed else {}
     return {"context_schema": declared | schema, "metrics": listed}
 
 

@@ -27,7 +27,7 @@ def test_every_metric_in_the_catalog_runs_and_carries_a_rule(sqlite_api):
     metrics = [{"id": entry["id"]} | for_forms.get(entry["id"], {}) for entry in catalog]
     spec = spec_for(*metrics) | {"policy": rules, "sweep": {"size": 5}}
     result = sqlite_api.audit(spec=spec, rows=random_people(7, 200))["result"]
-    assert len(catalog) == 37
+    assert len(catalog) == 38
     assert "fail" not in {check["outcome"] for check in result["checks"]}
     assert {found["metric"] for found in result["measurements"] if found["value"] is not None} == {
         entry["id"] for entry in catalog

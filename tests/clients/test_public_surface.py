@@ -18,7 +18,7 @@ FUNCTIONS = {
     "audit": f"(data, spec, *, labels=None, attributes=None, {IDENTITY}, metadata=None, read=None, on_progress=None)",
     "AuditResult.raise_unless_passed": "()",
     "AuditResult.to_dict": "()",
-    "AuditResult.to_frame": "()",
+    "AuditResult.to_frame": "(curves=False)",
     "Client.__init__": "(url=None, key=None, *, retries=5)",
     "Client.close": "()",
     "Client.audit": f"(data, spec=None, *, labels=None, attributes=None, spec_name=None, {IDENTITY}, "

@@ -89,8 +89,18 @@ def test_new_yorks_tables():
 def test_every_metric_is_shown_and_no_null_leaks(rows):
     protected = [{"column": "g"}, {"column": "k"}]
     metrics = [{"id": metric} | OPTIONS.get(metric, {}) for metric in SIMPLE]
-    spec = scored(metrics, protected=protected, intersections=[["g", "k"]], features=["f"], amount={"column": "f"})
-    audit, stored = audited(spec | {"explore": {"contexts": ["y"], "subgroups": {"columns": ["g", "k"]}}}, rows)
+    spec = scored(
+        metrics,
+        protected=protected,
+        intersections=[["g", "k"]],
+        features=["f"],
+        amount={"column": "f"},
+        rank={"column": "place"},
+    )
+    audit, stored = audited(
+        spec | {"explore": {"contexts": ["y"], "subgroups": {"columns": ["g", "k"]}}},
+        rows | {"place": range(1, len(rows["g"]) + 1)},
+    )
     said = text_of(render_report(audit, stored)).partition("Method The outcome")[0]
     assert [metric for metric in SIMPLE if CATALOG[metric].title not in said] == []
     assert not re.search(r"\b(None|nan|inf)\b", said)

@@ -60,3 +60,27 @@ def test_a_comparison_as_a_chart(sqlite_api):
 def test_the_api_process_does_without_matplotlib():
     program = "import sys, evenhand.server.app; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_audits_that_differ_in_threshold_policy_and_name_are_compared_by_the_deciding_figure(sqlite_api):
+    rows = [
+        {"g": g, "s": s, "n": n} for g, s, n in [("a", 0.4, 500), ("a", 0.9, 500), ("b", 0.6, 500), ("b", 0.9, 500)]
+    ]
+
+    def audit(threshold, limit, **more):
+        schema = {"score": {"column": "s", "threshold": threshold}, "count": "n", "protected": [{"column": "g"}]}
+        spec = {"context_schema": schema, "policy": [{"metric": "disparate_impact", "min": limit}]} | more
+        return sqlite_api.audit(spec=spec, rows=rows)["id"]
+
+    first, second, other = audit(0.5, 0.8), audit(0.7, 0.75), audit(0.5, 0.8, confidence=0.9)
+    found = sqlite_api.get("/v1/comparisons", params={"audits": f"{first},{second}"}).json()
+    assert (found["specs_differ_in"], found["figures"][0]["metric"], found["figures"][0]["min"]) == (
+        ["threshold", "policy"],
+        "disparate_impact",
+        0.8,
+    )
+    assert [
+        (one["threshold"], one["figures"][0]["value"], one["figures"][0]["verdict"]) for one in found["models"]
+    ] == [(0.5, 0.5, "fail"), (0.7, 1, "pass")]
+    refusal = sqlite_api.get("/v1/comparisons", params={"audits": f"{first},{other}"}).json()
+    assert (refusal["code"], "'confidence'" in refusal["detail"]) == ("different_specs", True)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from evenhand.errors import EvenhandError, ProblemError
 from evenhand.schemas.audit import Audit
-from evenhand.schemas.tidy import COLUMNS, tidy_rows
+from evenhand.schemas.tidy import columns, tidy_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,12 +19,12 @@ class AuditResult(Audit):
             raise NotPassedError(self)
         return self
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self, curves: bool = False) -> "pd.DataFrame":
         """One row for each figure, as in the CSV export."""
         import pandas as pd
 
         result = self.to_dict()["result"]
-        return pd.DataFrame(tidy_rows(result) if result else [], columns=list(COLUMNS))
+        return pd.DataFrame(tidy_rows(result, curves) if result else [], columns=list(columns(curves)))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON, as the API gives it."""

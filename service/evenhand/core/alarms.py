@@ -23,7 +23,7 @@ def alarm_confidence(ticks_a_year: float, checks: int) -> float:
 def for_alarms(spec: Spec, confidence: float) -> Spec:
     """Only an interval bounds false alarms, so every rule goes by the interval where its figure has one."""
     policy = [
-        rule.model_copy(update={"evidence": "interval"}) if rule.field in metric_of(rule, spec).with_interval else rule
+        rule.model_copy(update={"evidence": "interval"}) if metric_of(rule, spec).has_interval(rule.field) else rule
         for rule in spec.policy
     ]
     return spec.model_copy(update={"confidence": confidence, "policy": policy})

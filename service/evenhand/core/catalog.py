@@ -11,6 +11,7 @@ from evenhand.core.metrics import (
     disparity,
     distributions,
     entropy,
+    exposure,
     interventions,
     lipschitz,
     losses,
@@ -23,7 +24,7 @@ from evenhand.core.wording.phrases import quoted
 from evenhand.schemas.catalog import CatalogEntry
 from evenhand.schemas.spec import MetricRequest, Spec
 
-_GROUP = (disparity, parity, courts, amounts, distributions, calibration, losses, conjunctions, differential)
+_GROUP = (disparity, parity, courts, amounts, exposure, distributions, calibration, losses, conjunctions, differential)
 _OTHER = (entropy, lipschitz, manifold, unawareness, interventions, surveys, attribution)
 CATALOG: dict[str, Metric] = {metric.id: metric for module in (*_GROUP, *_OTHER) for metric in module.METRICS}
 
@@ -43,6 +44,7 @@ DEFAULT_METRICS = (
     "equalized_odds",
     "group_benefit",
     "amount_parity",
+    "exposure_parity",
 )
 # Taken in place of the default metrics where the schema has only a label.
 OF_LABELS_ALONE = "base_rate_parity"

@@ -1,6 +1,6 @@
 """An audit from end to end: select, join, derive and summarise the rows; then measure, judge and explain."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -12,13 +12,13 @@ from evenhand.core.counting.count import Summaries, summarise
 from evenhand.core.counting.derive import derive
 from evenhand.core.counting.encode import Encoder, declared_fields
 from evenhand.core.counting.exclusion import describe_excluded
-from evenhand.core.counting.fields import category
+from evenhand.core.counting.fields import category, decision_field
 from evenhand.core.counting.join import join
-from evenhand.core.counting.persons import find_units
+from evenhand.core.counting.persons import PERSON, Persons, find_units
 from evenhand.core.counting.pieces import Source
 from evenhand.core.counting.selection import Selection, Window, check_columns, select
 from evenhand.core.counting.summaries import Summary, Tally
-from evenhand.core.explore import exploration_needs, explore
+from evenhand.core.explore import exploration_needs, explore, thresholds
 from evenhand.core.judging import answers, left_out
 from evenhand.core.judging.findings import gather_findings
 from evenhand.core.judging.grounds import Grounds
@@ -27,7 +27,15 @@ from evenhand.core.measurements import Progress, plan, take
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields, group_need
 from evenhand.core.measuring.describe import Measured
 from evenhand.core.measuring.labels import accuracy, accuracy_need, label_need, label_shares
-from evenhand.core.specs.plan import attribute_sets, context_sets, crossings, keeps_rows, require_honoured, slots
+from evenhand.core.specs.plan import (
+    attribute_sets,
+    baseline_spec,
+    context_sets,
+    crossings,
+    keeps_rows,
+    require_honoured,
+    slots,
+)
 from evenhand.core.wording.notes import ENOUGH_PEOPLE, Note, refuse_any
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
@@ -72,7 +80,7 @@ def _summarised(
         sources = known.sources if known else sources
         selection, persons = join(schema, sources, select(spec, sources, window)), None
         if known and schema.person:
-            persons = find_units(selection.read, known.ids, schema, spec.sweep is not None)
+            persons = find_units(selection.read, PERSON, known.ids, schema, spec.sweep is not None)
             about_tables = list(known.notes(persons, schema.person, window is not None))
             refuse_any(about_tables)
             selection = replace(
@@ -80,16 +88,25 @@ def _summarised(
             )
             if persons.repeat:
                 require_honoured(spec, "person")
-        wanted = _summaries(spec)
-        fields = list(dict.fromkeys([*declared_fields(schema), *(field for one in wanted for field in one.fields)]))
-        encoder = Encoder(schema, fields, derive(schema, fields, selection.read, persons), limits)
         step = _counting_share(spec) / max(sum(source.rows for source in sources), 1)
-        counts = summarise(wanted, encoder, selection.read, lambda rows: progress(rows * step))
+        counts = _counted(spec, selection, persons, limits, lambda rows: progress(rows * step))
+        if theirs := baseline_spec(spec):
+            of_baseline = _counted(theirs, selection, persons, limits, lambda _: progress(_counting_share(spec)))
+            counts = replace(counts, of_baseline=of_baseline)
     notes = [*counts.meanings.notes, *selection.notes, *answers.opposed(schema, counts)]
     refuse_any(notes)
     if window is None:
         _require_references(spec, counts)
     return PreparedAudit(replace(counts, windowed=window is not None), selection, notes, limits)
+
+
+def _counted(
+    spec: Spec, selection: Selection, persons: Persons | None, limits: Limits, on_rows: Callable[[int], None]
+) -> Summaries:
+    schema, wanted = spec.context_schema, _summaries(spec)
+    fields = list(dict.fromkeys([*declared_fields(schema), *(field for one in wanted for field in one.fields)]))
+    derived, read = derive(schema, fields, selection.read, persons)
+    return summarise(wanted, Encoder(schema, fields, derived, limits), read, on_rows)
 
 
 def _summaries(spec: Spec) -> list[Summary]:
@@ -104,6 +121,8 @@ def _summaries(spec: Spec) -> list[Summary]:
     wanted: list[Summary] = [*map(Tally, keys)]
     for slot in slots(spec):
         wanted += [Tally(group_need(spec, slot.attributes)), *slot.summaries(spec)]
+    if spec.explore and spec.explore.thresholds:
+        wanted += [*thresholds.needs(spec), Tally((decision_field(schema),))]
     return [*wanted, *map(Tally, [accuracy_need(schema), *exploration_needs(spec)])]
 
 
@@ -161,6 +180,8 @@ def evaluate(spec: Spec, prepared: PreparedAudit, progress: Progress = lambda _:
     taken: list[Measurement] = [*measurements]
     notes = [*left_out.about_exclusions(excluded, spec.alpha), *grounds.notes]
     findings, exploration = gather_findings(breakdowns, taken, checks, notes), explore(spec, counts, limits)
+    if exploration and spec.explore and spec.explore.thresholds:
+        exploration.thresholds = thresholds.search(spec, counts, limits, planned, measurements, grounds)
     return Result(data=data, measurements=taken, checks=checks, findings=findings, exploration=exploration)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from evenhand.core.arrays import Json
@@ -9,9 +10,10 @@ from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import category
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.measuring.breakdown import Breakdown, dimension_fields
+from evenhand.core.measuring.change import unpaired_change
 from evenhand.core.measuring.describe import LISTED_STRATA, MOST_GROUPS_WITH_ALL_PAIRS, Measured
 from evenhand.core.measuring.metric import ToMeasure
-from evenhand.core.specs.plan import Slot, covers, slots
+from evenhand.core.specs.plan import Slot, baseline_spec, covers, has_change, slots
 from evenhand.limits import Limits
 from evenhand.schemas.context import ContextSchema, Protected
 from evenhand.schemas.spec import Spec
@@ -64,9 +66,18 @@ def take(
                 "context": breakdown.context_names,
             }
             taken[place] = slot.metric.measure(asked).model_copy(update=identity | of_class)
+            if counts.of_baseline and not taken[place].change and has_change(spec.request(slot.name), spec):
+                taken[place].change = unpaired_change(taken[place], _of_baseline(asked, counts.of_baseline))
             asked.progress(0)
     lacking = lacking_reference(spec.context_schema, counts)
     return [withheld(taken[place], lacking) for place in range(len(planned))]
+
+
+def _of_baseline(asked: ToMeasure, counts: Summaries) -> Measured:
+    ours, theirs = asked.breakdown, baseline_spec(asked.spec)
+    assert theirs
+    breakdown = Breakdown(theirs, counts, ours.attributes, ours.context, ours.limits, ours.adjustment)
+    return asked.metric.measure(replace(asked, breakdown=breakdown, rules=()))
 
 
 def _by_breakdown(planned: list[Planned]) -> list[list[int]]:
@@ -118,6 +129,8 @@ def withheld(measurement: Measured, lacking: list[Protected]) -> Measured:
         return measurement
     nulls: Json = {"value": None, "interval": None, "p_value": None, "undefined": "no_reference", "in_strata": {}}
     nulls |= {part: dict.fromkeys(measurement.forms) for part in ("forms", "form_intervals")}
+    if measurement.change:
+        nulls["change"] = measurement.change.model_copy(update={"value": None, "interval": None})
     if measurement.sweep:
         nulls["sweep"] = measurement.sweep.model_copy(update={"fair_rate": None, "coverage": 0.0})
     return measurement.model_copy(update=nulls)

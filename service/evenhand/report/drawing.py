@@ -51,6 +51,11 @@ VERDICTS = {
 # For ticks that are years, months, days, hours, minutes and seconds apart; and what is written once beside them.
 DATE_FORMATS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S"]
 DATE_OFFSETS = ["", "%Y", "%Y", "%d %b %Y", "%d %b %Y", "%d %b %Y, %H:%M"]
+MARKED: dict[str, Json] = {
+    "fail": {"facecolor": "#f6d9d6", "edgecolor": "#e3a39d", "linewidth": 0.6, "alpha": 0.7},
+    "pass": {"facecolor": BAND, "edgecolor": "#9dc298", "linewidth": 0.6, "hatch": "//"},
+    "own": {"edgecolor": INK, "linewidth": 1},
+}
 PIXELS_A_LETTER = 8
 MOST_NAMED_MODELS = 12
 
@@ -87,6 +92,9 @@ def draw_chart(chart: Chart) -> str:
             axes.plot([0, 1], [0, 1], color=INK, linewidth=0.8, linestyle=":")
         else:
             axes.axhline(0, color=INK, linewidth=0.6)
+        for kind, runs in chart.marked.items():
+            for low, high in runs:
+                axes.axvspan(low, high, zorder=0.5, **MARKED[kind])
         for line in chart.lines:
             _draw_line(axes, line, chart.diagonal)
         if not chart.diagonal:

@@ -1,11 +1,12 @@
 """What goes into each line chart of the report: the sweep across thresholds, and reliability curves."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evenhand.core.wording.phrases import crossed, name
 from evenhand.report.audited import Audited, Measure, sweep_of
-from evenhand.schemas.result import Curve, Measurement
+from evenhand.report.thresholds import failing_groups, failing_stretches
+from evenhand.schemas.result import Curve, Measurement, ThresholdSearch
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart. Each has its own symbol too.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#a8508a", "#8a6d00", "#444444")
@@ -35,6 +36,8 @@ class Chart:
     # Whether it is a reliability chart, which has the diagonal and a symbol on every point.
     diagonal: bool = False
     note: str = ""
+    # Stretches of thresholds to mark, by their verdict.
+    marked: dict[str, list[list[float]]] = field(default_factory=dict)
 
 
 def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | None) -> list[Chart]:
@@ -45,9 +48,16 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | 
     score, tolerance = f"Threshold on {crossed([audited.schema.score.column])}", raw.tolerance
     people = {str(group.group): group.n * group.compared for group in measure.raw.groups}
 
+    at_fault = failing_groups(measure, *reversed(both))[: len(COLOURS)]
+    most = max(MOST_SWEPT_GROUPS, len(at_fault))
+    order = {str(list(group)): place for place, group in enumerate(at_fault)}
+
     def lines(part: str, keys: tuple[str, ...], of_two: str = "") -> Iterator[Line]:
-        largest = sorted(getattr(raw, part), key=lambda curve: -min(people[str(getattr(curve, key))] for key in keys))
-        for style, chosen in enumerate(largest[:MOST_SWEPT_GROUPS]):
+        def importance(curve: Curve) -> tuple[int, int]:
+            names = [str(getattr(curve, key)) for key in keys]
+            return sum(order.get(name, len(order)) for name in names), -min(people[name] for name in names)
+
+        for style, chosen in enumerate(sorted(getattr(raw, part), key=importance)[:most]):
             for taken in both:
                 for curve in getattr(taken.sweep, part):
                     if all(getattr(curve, key) == getattr(chosen, key) for key in keys):
@@ -63,14 +73,23 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | 
 
     def note(part: str) -> str:
         many = len(getattr(raw, part))
-        return f"The {MOST_SWEPT_GROUPS} largest of {many:,} {part}." if many > MOST_SWEPT_GROUPS else ""
+        which = "those beyond the tolerance, and then the largest" if at_fault else "the largest"
+        return f"These are {most} of {many:,} {part}: {which}." if many > most else ""
 
-    around_zero = -tolerance, tolerance
+    around_zero, marked = (-tolerance, tolerance), {"fail": failing_stretches(measure, both[-1])}
     if is_disparity:
         each = f"Above 0, the group is worse off. {note('groups')}"
         between = f"Above 0, the first group is worse off than the second. {note('pairs')}"
         return [
-            Chart("Each group", score, "Disparity", list(lines("groups", ("group",))), around_zero, note=each),
+            Chart(
+                "Each group",
+                score,
+                "Disparity",
+                list(lines("groups", ("group",))),
+                around_zero,
+                note=each,
+                marked=marked,
+            ),
             Chart("Between groups", score, "Difference", list(lines("pairs", ("a", "b"))), note=between),
         ]
     first = next(iter(measure.metric.quantities), None)
@@ -78,9 +97,20 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | 
     within = (1 - tolerance, 1) if measure.metric.direction == "higher" else (0, tolerance)
     whole = [line(measure.title, taken, sweep_of(taken), 0) for taken in both]
     return [
-        Chart("Each group", score, own, list(lines("groups", ("group",), of_two)), note=note("groups")),
-        Chart("Between groups", score, measure.metric.title, whole, within),
+        Chart("Each group", score, own, list(lines("groups", ("group",), of_two)), note=note("groups"), marked=marked),
+        Chart("Between groups", score, measure.metric.title, whole, within, marked=marked),
     ]
+
+
+def trade_off_chart(search: ThresholdSearch, column: str) -> Chart:
+    at = [one.threshold for one in search.candidates]
+    figures = {"Share who get the favourable decision": "selection_rate", "Accuracy": "accuracy"}
+    curves = {label: [getattr(one, name) for one in search.candidates] for label, name in figures.items()}
+    lines = [
+        Line(label, at, values, None, style) for style, (label, values) in enumerate(curves.items()) if any(values)
+    ]
+    marked = {"pass": search.passing, "fail": search.failing, "own": [[search.current.threshold] * 2]}
+    return Chart("What each threshold gives", f"Threshold on {crossed([column])}", "Share", lines, marked=marked)
 
 
 def reliability_chart(measure: Measure) -> Chart | None:

@@ -23,6 +23,11 @@ def origin_of(audited: Audited, check: Check) -> str:
     """A sentence on which groups the check's figure comes from. It is empty where no listed group or pair gives it."""
     if check.value is None:
         return ""
+    if check.field == "change" and (change := audited.measurement_of(check).change) and change.baseline is not None:
+        figures = (
+            f"{number(change.baseline)} for the baseline, and {number(change.baseline + check.value)} for this model"
+        )
+        return f"Among the {change.n:,} people with an answer from both, it is {figures}."
     if check.stratum:
         return _in_the_stratum(audited, check)
     origins = list(_origins(audited, check))

@@ -13,10 +13,10 @@ from evenhand.core.judging.policy import verdict
 from evenhand.core.wording import phrases as words
 from evenhand.core.wording.checks import why_undefined
 from evenhand.errors import visible
-from evenhand.report import findings, meaning, new_york, panels
+from evenhand.report import findings, meaning, new_york, panels, thresholds
 from evenhand.report.audited import WORST_FIRST, Audited
 from evenhand.report.findings import left_out
-from evenhand.report.lines import Chart
+from evenhand.report.lines import Chart, trade_off_chart
 from evenhand.report.meaning import particulars
 from evenhand.report.origins import origin_of
 from evenhand.report.rates import favourable, in_words
@@ -32,6 +32,7 @@ def render_report(audit: Json, spec: Json) -> str:
     audited = Audited(Audit.model_validate(audit), Spec.model_validate(spec))
     checks = sorted(audited.result.checks, key=lambda check: WORST_FIRST.index(check.outcome))
     unjustified = [name for name, context in audited.schema.conditions.items() if not context.justified]
+    search, score = audited.result.exploration and audited.result.exploration.thresholds, audited.schema.score
     return _TEMPLATES.get_template("report.html").render(
         audit=audited.audit,
         spec=audited.spec,
@@ -40,6 +41,9 @@ def render_report(audit: Json, spec: Json) -> str:
         checks=checks,
         findings=findings.by_kind(audited),
         sections=sections(audited) if audited.result.data.people else [],
+        advice=thresholds.advice(audited.result, audited.spec),
+        trade_off=search and score and trade_off_chart(search, score.column),
+        where_it_fails=thresholds.where_it_fails,
         favourable=favourable(audited),
         left_out=list(left_out(audited)),
         unjustified=words.columns(unjustified),

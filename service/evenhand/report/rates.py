@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from evenhand.core.measuring.quantities import Quantity
-from evenhand.core.wording.phrases import Unit, crossed, name, quoted
+from evenhand.core.wording.phrases import Unit, crossed, name, quoted, share
 from evenhand.report.audited import Audited, Measure
+from evenhand.schemas.context import TopFew
 from evenhand.schemas.result import StratumGroup
 
 # The kinds of value that compare groups with each other, the plainest first.
@@ -73,6 +74,10 @@ def favourable(audited: Audited) -> str:
         said.append(_favourable_decision(audited))
     if schema.amount:
         said.append(_more_or_less(audited, schema.amount.column))
+    if schema.rank:
+        said.append(
+            f"A lower {name(schema.rank.column)} is taken as {'bad' if audited.adverse else 'good'} for the person."
+        )
     if schema.label and not said:
         return f"There is no decision or score, so only the true outcome, {name(schema.label.column)}, is compared."
     return " ".join(said) or "There is no outcome, so only the sizes of the groups are compared."
@@ -92,6 +97,12 @@ def _favourable_decision(audited: Audited) -> str:
         positive = f"{crossed([decision.column])} is {values}"
     elif not score or score.threshold is None:
         return _more_or_less(audited, score.column if score else "score")
+    elif isinstance(few := score.threshold, TopFew):
+        top = f"{few.top:,}" if few.top else share(few.share or 0)
+        positive = f"{name(score.column)} is among the top {top}" + (
+            f" for each {name(few.within)}" if few.within else ""
+        )
+        positive += ", ties included"
     elif score.threshold == "median":
         cuts = audited.result.data.resolved.get(score.column)
         positive = f"{crossed([score.column])} is above the median" + (f", {cuts[0]:.10g}" if cuts else "")

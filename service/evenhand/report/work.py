@@ -13,7 +13,7 @@ from evenhand.core.wording.phrases import Subject, capital
 from evenhand.errors import ProblemError, visible
 from evenhand.schemas.headline import Comparison, FigureChoice, FigureName
 from evenhand.schemas.monitor import Point
-from evenhand.schemas.tidy import COLUMNS, tidy_rows
+from evenhand.schemas.tidy import columns, tidy_rows
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|\t")
 # Where decimals take a comma, a spreadsheet splits a line at semicolons, whatever the quotes around the cell.
@@ -27,8 +27,8 @@ def report(audit: str, spec: Json) -> str:
     return render_report(json.loads(audit), spec)
 
 
-def table(audit: str) -> str:
-    return render_csv(json.loads(audit)["result"])
+def table(audit: str, curves: bool) -> str:
+    return render_csv(json.loads(audit)["result"], curves)
 
 
 def series_chart(points: list[Point], choice: FigureChoice) -> Callable[[], str]:
@@ -86,11 +86,11 @@ def _draw_comparison(title: str, direction: str, models: list[Json], width: int)
     return draw_comparison(title, direction, models, width)
 
 
-def render_csv(result: Json) -> str:
+def render_csv(result: Json, curves: bool = False) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(COLUMNS)
-    writer.writerows([_inert(row[column]) for column in COLUMNS] for row in tidy_rows(result))
+    writer.writerow(heads := columns(curves))
+    writer.writerows([_inert(row[column]) for column in heads] for row in tidy_rows(result, curves))
     return text.getvalue()
 
 

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from evenhand.schemas.base import (
     AnyName,
@@ -14,6 +14,7 @@ from evenhand.schemas.base import (
     Name,
     Output,
     Paging,
+    Parameters,
     Problem,
     SpecVersion,
     Tables,
@@ -139,6 +140,14 @@ class ListedAudit(Output):
 
 class Audit(ListedAudit):
     result: Result | None
+
+
+class Shown(Parameters):
+    model_config = ConfigDict(extra="ignore")
+
+    curves: bool | None = Field(
+        default=None, description="Whether to give a sweep's curves. JSON does, and CSV does not."
+    )
 
 
 class AuditListing(Listing):

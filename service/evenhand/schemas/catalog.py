@@ -9,7 +9,7 @@ from evenhand.schemas.base import Output
 Family = Literal["group", "individual", "causal", "procedural"]
 Criterion = Literal["independence", "separation", "sufficiency", "none"]
 Direction = Literal["lower", "higher", "zero"]
-InputName = Literal["decision", "score", "label", "amount", "features"]
+InputName = Literal["decision", "score", "label", "amount", "rank", "features"]
 
 
 class CatalogEntry(Output):

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from evenhand.schemas.base import ColumnName, Input, Name, Prose, TimeZone, Value
 
@@ -64,10 +64,28 @@ class Label(Outcome):
         return self
 
 
+class TopFew(Input):
+    """The highest scores are positive, with all who tie at the cut. Give `top` or `share`."""
+
+    top: int | None = Field(default=None, ge=1, le=10**12)
+    share: float | None = Field(default=None, gt=0, le=1, description="It is rounded up to whole people.")
+    within: ColumnName | None = Field(default=None, description="A column whose values are lists, each cut by itself.")
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.top is None) == (self.share is None):
+            raise ValueError("give one of `top` and `share`")
+        return self
+
+
+Threshold = float | Literal["median"] | TopFew | None
+Range = Annotated[list[Bound], Field(min_length=2, max_length=2)]
+
+
 class Score(Input):
     column: ColumnName
-    range: list[Bound] = Field(default=[0.0, 1.0], min_length=2, max_length=2)
-    threshold: float | Literal["median"] | None = Field(
+    range: Range = [0.0, 1.0]
+    threshold: Threshold = Field(
         default=None, description="A score at or above a number is positive, as is one strictly above the median."
     )
     missing: OwnMissing = None
@@ -80,6 +98,27 @@ class Score(Input):
         if isinstance(self.threshold, float) and not low <= self.threshold <= high:
             raise ValueError(f"`threshold` {self.threshold:g} lies outside `range` [{low:g}, {high:g}]; set `range`")
         return self
+
+
+class Baseline(Outcome):
+    """The model in use, on the same rows. What is not given is as for the audited decision, or else the score."""
+
+    range: Range | None = None
+    threshold: Threshold = None
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if (self.range or self.threshold is not None) and (self.positive or self.blank):
+            raise ValueError("give `positive` for a decision, or `range` and `threshold` for a score, but not both")
+        return self
+
+
+class Rank(Input):
+    """A place in a list, where 1 is the best."""
+
+    column: ColumnName
+    within: ColumnName | None = Field(default=None, description="Names each row's list. Without it there is one list.")
+    missing: OwnMissing = None
 
 
 class Amount(Input):
@@ -181,6 +220,8 @@ class ContextSchema(Input):
     score: Score | None = None
     label: Label | None = None
     amount: Amount | None = None
+    rank: Rank | None = None
+    baseline: Baseline | None = None
     positive_is: Literal["favourable", "adverse"] = "favourable"
     count: ColumnName | None = Field(default=None, description="A row stands for this many people.")
     weight: ColumnName | None = Field(default=None, description="A sampling weight.")
@@ -215,6 +256,22 @@ class ContextSchema(Input):
         return self
 
     @model_validator(mode="after")
+    def _the_baseline_can_be_set_beside_the_model(self) -> Self:
+        if not self.baseline:
+            return self
+        if not (self.decision or self.score) or (self.decision and self.decision.out_of):
+            raise ValueError("a `baseline` needs a `decision` or a `score` on each row to be set against")
+        if any(attribute.probabilities for attribute in self.protected):
+            raise ValueError("a `baseline` cannot honour `probabilities`: audit each model by itself")
+        try:
+            theirs = self.of_baseline
+        except ValidationError as error:
+            raise ValueError(f"in `baseline`, {error.errors()[0]['msg'].removeprefix('Value error, ')}") from None
+        if theirs and theirs.has_classes != self.has_classes:
+            raise ValueError("with `classes`, the `baseline` is a column of classes too: give only its `column`")
+        return self
+
+    @model_validator(mode="after")
     def _people_are_counted_once(self) -> Self:
         if self.count not in (None, self.people_column):
             raise ValueError("`decision.out_of` already says how many people a row stands for: leave out `count`")
@@ -227,7 +284,16 @@ class ContextSchema(Input):
 
     def missing_in(self, column: str) -> list[Value]:
         """The schema's spellings of a missing value, and the column's own."""
-        parts = (self.decision, self.score, self.label, self.amount, *self.protected, *self.contexts)
+        parts = (
+            self.decision,
+            self.score,
+            self.label,
+            self.amount,
+            self.rank,
+            self.baseline,
+            *self.protected,
+            *self.contexts,
+        )
         own = [value for part in parts if part and part.column == column for value in part.missing or []]
         codes = [
             value for part in self.protected if part.column == column and part.bins for value in part.unknown or []
@@ -245,7 +311,7 @@ class ContextSchema(Input):
 
     @property
     def has_outcome(self) -> bool:
-        return bool(self.decision or self.score or self.label or self.amount)
+        return bool(self.decision or self.score or self.label or self.amount or self.rank)
 
     @property
     def has_classes(self) -> bool:
@@ -265,4 +331,27 @@ class ContextSchema(Input):
 
     @property
     def has_binary_label(self) -> bool:
-        return self.label is not None and (not self.label.continuous or self.has_threshold)
+        one_cut = self.score is not None and isinstance(self.score.threshold, float | str)
+        return self.label is not None and (not self.label.continuous or one_cut)
+
+    @property
+    def of_baseline(self) -> "ContextSchema | None":
+        """The same schema, with the baseline's answers in place of the audited model's."""
+        if not (baseline := self.baseline):
+            return None
+        given = baseline.model_dump(exclude_defaults=True)
+        if "range" in given or "threshold" in given or not (self.decision or baseline.positive or baseline.blank):
+            like = self.score.model_dump(exclude={"missing"}) if self.score else {}
+            own = {name: value for name, value in given.items() if name in Score.model_fields}
+            return self.model_copy(
+                update={"baseline": None, "decision": None, "score": Score.model_validate(like | own)}
+            )
+        like = self.decision.model_dump() if self.decision and not baseline.positive else {}
+        score = self.score if self.has_continuous_label else None
+        return self.model_copy(
+            update={"baseline": None, "decision": Decision.model_validate(like | given), "score": score}
+        )
+
+    @property
+    def scores(self) -> list[Score]:
+        return [schema.score for schema in (self, self.of_baseline) if schema and schema.score]

@@ -1,6 +1,7 @@
 """Headline figures, as series and comparisons show them, and how a request chooses among them."""
 
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, TypeAdapter
 
@@ -57,15 +58,20 @@ class FigureChoice(Parameters):
 
 
 class ComparisonQuery(FigureChoice):
-    audits: str = Field(max_length=5000, description=f"2 to {MOST_COMPARED} audits of one spec, separated by commas.")
+    audits: str = Field(max_length=5000, description=f"2 to {MOST_COMPARED} audits, separated by commas.")
 
 
 class ComparedFigure(FigureName):
     direction: Direction
     has_rule: bool = Field(description="Whether the policy sets a limit on it.")
+    min: float | None = Field(default=None, description="The strictest limit that any of the audits has.")
+    max: float | None = None
 
 
 class Standing(Output):
+    verdict: Verdict | None = Field(default=None, description="Of this audit's checks on it.")
+    min: float | None = None
+    max: float | None = None
     value: float | None
     interval: Interval | None
     unbeaten: bool | None = Field(
@@ -80,6 +86,10 @@ class ComparedModel(Output):
     model_version: str | None
     stream: str | None
     verdict: Verdict | None
+    spec_id: str | None = None
+    spec_name: str | None = None
+    threshold: float | str | dict[str, Any] | None = None
+    created_at: datetime | None = None
     people: int
     accuracy: float | None = Field(description="Null with no decision or no label.")
     accuracy_interval: Interval | None
@@ -87,6 +97,7 @@ class ComparedModel(Output):
 
 
 class Comparison(Output):
-    spec_sha256: str
-    figures: list[ComparedFigure]
+    spec_sha256: str = Field(description="Of the first audit.")
+    specs_differ_in: list[Literal["threshold", "policy", "name"]] = []
+    figures: list[ComparedFigure] = Field(description="The one that decides the verdicts comes first.")
     models: list[ComparedModel]

@@ -191,6 +191,16 @@ class Unfit(Output):
     columns: list[str] = Field(description="The controls at fault.")
 
 
+class Change(Output):
+    """Among the people for whom both models have an answer."""
+
+    value: float | None = Field(description="The audited model's value less the baseline's.")
+    interval: Interval | None
+    baseline: float | None = Field(description="The baseline's value.")
+    n: int
+    paired: bool = Field(description="False where the interval comes from the two models' own, and so is wider.")
+
+
 class Measurement(Output):
     metric: str
     attributes: list[str]
@@ -215,6 +225,7 @@ class Measurement(Output):
         description="Where strata count equally: the share of them in which groups are compared, or the share of one "
         "group's own strata if that is less.",
     )
+    change: Change | None = None
     homogeneity: Homogeneity | None = None
     subgroup: Conjunction | None = Field(default=None, description="The conjunction that gives the value.")
     sample: RowSample | None = Field(default=None, description="Given where the figure rests on some of the rows.")
@@ -288,11 +299,28 @@ class SubgroupRanking(Output):
     worst: list[Subgroup] = Field(description="The most significant first.")
 
 
+class Candidate(Output):
+    threshold: float
+    verdict: Verdict
+    selection_rate: float | None = Field(description="The share of everyone who gets the favourable decision.")
+    accuracy: float | None
+
+
+class ThresholdSearch(Output):
+    note: str
+    current: Candidate = Field(description="The spec's own threshold.")
+    candidates: list[Candidate]
+    passing: list[list[float]] = Field(description="The first and last threshold of each stretch that passes.")
+    failing: list[list[float]]
+    nearest_passing: Candidate | None
+
+
 class Exploration(Output):
     note: str
     threshold: float | None = Field(description="With no decision, scores strictly above this median are positive.")
     contexts: list[ContextCandidate]
     subgroups: SubgroupRanking | None
+    thresholds: ThresholdSearch | None = None
 
 
 class LabelledGroup(Output):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from evenhand.schemas.base import AnyName, AnyOf, ColumnName, Input, Listing, Name, Output, SpecVersion
-from evenhand.schemas.context import ContextSchema, Dimension
+from evenhand.schemas.context import ContextSchema, Dimension, Rank, TopFew
 
 # The options of metrics that name columns: one, a list, or a mapping's values.
 COLUMN_OPTIONS = ("rivals", "responded", "perturbed", "columns", "attributions")
@@ -72,7 +72,7 @@ class Rule(Input):
     metric: Name
     attributes: list[ColumnName] | None = Field(default=None, description="By default, every measurement's.")
     context: list[ColumnName] = []
-    field: Name = Field(default="value", description="`value`, `fair_rate` or a form's name.")
+    field: Name = Field(default="value", description="`value`, `change`, `fair_rate` or a form's name.")
     min: float | None = None
     max: float | None = None
     evidence: Evidence = Field(
@@ -109,6 +109,7 @@ class Explore(Input):
 
     contexts: list[ListedColumn] = Field(default=[], max_length=200, description="Candidate contexts to rank.")
     subgroups: SubgroupSearch | None = None
+    thresholds: bool = Field(default=False, description="Judge the policy at every threshold of the sweep's grid.")
 
 
 class Spec(Input):
@@ -127,7 +128,7 @@ class Spec(Input):
     @model_validator(mode="after")
     def _has_something_to_measure(self) -> Self:
         if not (self.context_schema.has_outcome or self.metrics):
-            raise ValueError("give the context schema a `decision`, a `score`, a `label` or an `amount`")
+            raise ValueError("give the context schema a `decision`, a `score`, a `label`, an `amount` or a `rank`")
         return self
 
     @property
@@ -146,6 +147,8 @@ class Spec(Input):
             schema.score,
             schema.label,
             schema.amount,
+            schema.rank,
+            schema.baseline,
             *schema.contexts,
             *schema.exclude,
         ]
@@ -156,6 +159,8 @@ class Spec(Input):
             if name
         ]
         named += [name for attribute in schema.protected for name in attribute.columns]
+        lists = [schema.rank, *(score.threshold for score in schema.scores)]
+        named += [part.within for part in lists if isinstance(part, Rank | TopFew) and part.within]
         named += [name for adjustment in schema.adjustments for name in adjustment.columns]
         named += [name for metric in self.metrics or [] for name in metric.columns()]
         return list(dict.fromkeys(named))

@@ -26,8 +26,12 @@ _SWEEP_FIELDS = ("fair_rate", "fair_rate_all", "fair_rate_baseline")
 _NOT_FIGURES = ("n", "missing", "coverage", "compared", "strata_total")
 
 
-def tidy_rows(result: Json) -> Iterator[Json]:
-    """`level` is measurement, column, group, pair, stratum or stratum_group. Curves are left to the JSON."""
+def columns(curves: bool) -> tuple[str, ...]:
+    return (*COLUMNS, "threshold") if curves else COLUMNS
+
+
+def tidy_rows(result: Json, curves: bool = False) -> Iterator[Json]:
+    """`level` is measurement, column, group, pair, stratum or stratum_group. A point of a curve has a `threshold`."""
     for measurement in result["measurements"]:
         about = _EMPTY | {
             "metric": measurement["metric"],
@@ -35,8 +39,23 @@ def tidy_rows(result: Json) -> Iterator[Json]:
             "context": " × ".join(measurement["context"]) or None,
             "class": measurement.get("class"),
         }
-        for figure in _figures(measurement):
-            yield about | figure
+        about |= {"threshold": None} if curves else {}
+        yield from (about | figure for figure in _figures(measurement))
+        if curves and measurement["sweep"]:
+            yield from (about | point for point in _points(measurement["sweep"]))
+
+
+def _points(sweep: Json) -> Iterator[Json]:
+    curves = [({"level": "measurement"}, "value", sweep)]
+    for group in sweep["groups"]:
+        where = {"level": "group", "group": _name(group["group"]), "n": group["n"]}
+        rates = [(where, field, curve) for field, curve in group.items() if isinstance(curve, dict)]
+        curves += rates or [(where, "value", group)]
+    for pair in sweep["pairs"]:
+        curves.append(({"level": "pair", "group": _name(pair["a"]), "versus": _name(pair["b"])}, "difference", pair))
+    for where, field, curve in curves:
+        for at, value, *ends in zip(sweep["thresholds"], curve["values"], curve["lower"], curve["upper"], strict=True):
+            yield where | _figure(field, value, ends) | {"threshold": at}
 
 
 def _figures(measurement: Json) -> Iterator[Json]:
@@ -46,6 +65,8 @@ def _figures(measurement: Json) -> Iterator[Json]:
         yield whole | _figure(form, value, measurement["form_intervals"].get(form), measurement["undefined"])
     for column, value in (measurement.get("by_column") or {}).items():
         yield whole | {"level": "column", "group": column} | _figure("value", value)
+    if change := measurement.get("change"):
+        yield whole | {"n": change["n"]} | _figure("change", change["value"], change["interval"])
     yield whole | _figure("coverage", measurement["coverage"])
     if sweep := measurement["sweep"]:
         yield from (whole | _figure(field, sweep[field]) for field in _SWEEP_FIELDS)

@@ -30,6 +30,8 @@ class Summaries:
     rows: int
     people: int
     weightless: int
+    # The same rows under the baseline's spec, for the metrics whose change cannot be paired.
+    of_baseline: "Summaries | None" = None
     # In a window, a group that a spec names may be absent.
     windowed: bool = False
     # Above 1 in the result of `repeated`, whose counts need not be whole numbers.
@@ -59,6 +61,7 @@ class Summaries:
             self,
             tables=[scaled(table, True) for table in self.tables],
             kept_rows=scaled(self.kept_rows, False),
+            of_baseline=self.of_baseline and self.of_baseline.repeated(times),
             times=times,
             _remembered={},
         )

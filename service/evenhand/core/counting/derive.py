@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
+import pyarrow as pa
 
 from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.fields import Category, Derivations, Derived, Feature, Field, past_threshold
+from evenhand.core.counting.lists import LIST, cut_column, find_cuts, number_lists, with_column
 from evenhand.core.counting.numbers import parse_numbers, read_counts, read_numbers, read_weights
-from evenhand.core.counting.persons import Persons
+from evenhand.core.counting.persons import Persons, find_units
 from evenhand.core.counting.pieces import Reader
-from evenhand.schemas.context import ContextSchema, Quantiles
+from evenhand.schemas.context import ContextSchema, Quantiles, TopFew
 
 _MAGNITUDE = np.int64(2**63 - 1)
 # "0, 1, 2, 3+" is a category. A column with more numbers than this and hardly a word is numeric, and the word an error.
@@ -21,11 +23,14 @@ SLIP_SHARE = 0.1
 TYPICAL_OF = 1000
 
 
-def derive(schema: ContextSchema, fields: Sequence[Field], read: Reader, persons: Persons | None) -> Derivations:
+def derive(
+    schema: ContextSchema, fields: Sequence[Field], read: Reader, persons: Persons | None
+) -> tuple[Derivations, Reader]:
+    """The reader that it returns also has each row's cut and list, where the schema needs them."""
     score, median, resolved = schema.score, [], {}
     edges: dict[Field, list[float]] = {}
     is_cut = any(isinstance(field, Derived) and field.read is past_threshold for field in fields)
-    if score and not isinstance(score.threshold, float) and (is_cut or score.threshold):
+    if score and not isinstance(score.threshold, float | TopFew) and (is_cut or score.threshold):
         median = find_quantiles(read, score.column, schema, 2)
         resolved = {score.column: median} if score.threshold else {}
     for field in fields:
@@ -39,7 +44,25 @@ def derive(schema: ContextSchema, fields: Sequence[Field], read: Reader, persons
         resolved[column] = list(dict.fromkeys([*resolved.get(column, []), *edges[field]]))
     features = [field.column for field in fields if isinstance(field, Feature)]
     numeric, centre = numeric_features(read, features, schema), _typical_amount(read, schema)
-    return Derivations(median[0] if median else np.nan, edges, resolved, numeric, centre, persons)
+    theirs = [one for one in schema.scores if one is not score and one.threshold == "median"]
+    medians = [
+        [*found, np.nan][0] for found in (median, find_quantiles(read, theirs[0].column, schema, 2) if theirs else [])
+    ]
+    lists, plain = None, read
+    for one in (one for one in schema.scores if isinstance(one.threshold, TopFew)):
+        read = with_column(read, cut_column(one), cuts := find_cuts(plain, one, schema))
+        if one is score and isinstance(one.threshold, TopFew) and not one.threshold.within:
+            resolved[one.column] = cuts[:1][np.isfinite(cuts[:1])].tolist()
+    if rank := schema.rank:
+        # With one list there is nothing to repeat, so each row stands alone.
+        none = (
+            pa.array([], pa.string()),
+            np.zeros(0 if rank.within else sum(piece.size for piece in plain([rank.column])), int),
+        )
+        names, codes = number_lists(plain, rank.within, schema) if rank.within else none
+        read = with_column(read, LIST, codes)
+        lists = find_units(read, LIST, names, schema, swept=False)
+    return Derivations(medians[0], edges, resolved, numeric, centre, persons, lists, medians[1]), read
 
 
 def _typical_amount(read: Reader, schema: ContextSchema) -> float:

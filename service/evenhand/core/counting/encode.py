@@ -60,12 +60,14 @@ class Encoder:
             elif isinstance(field, Feature) and field.column not in derived.numeric_features:
                 self.dimensions[field] = self._dimension_coder(Dimension(column=field.column), [])
             elif isinstance(field, OutcomeColumn):
-                like = getattr(schema, field.like) or Decision(column=field.column)
+                theirs = schema.of_baseline if field.like == "baseline" else None
+                like = (theirs.decision if theirs else getattr(schema, field.like)) or Decision(column=field.column)
                 self.outcomes[field] = OutcomeCoder(field.column, like, schema, limits)
 
     def columns(self) -> list[str]:
         names = [*_scale_columns(self.schema), *filter(None, (self.schema.people_column, self.schema.weight))]
         names += [self.schema.amount.column] if self.schema.amount else []
+        names += [self.schema.rank.column] if self.schema.rank else []
         for field in self.fields:
             if isinstance(field, Derived):
                 names += field.columns

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.counting.numbers import thresholds_reached
+from evenhand.core.counting.lists import LIST, cut_column
+from evenhand.core.counting.numbers import read_scale, thresholds_reached
 from evenhand.core.counting.outcomes import MISSING, NEGATIVE
 from evenhand.core.counting.persons import PERSON, Persons
 from evenhand.core.counting.pieces import Piece
 from evenhand.core.counting.probabilities import normalised
-from evenhand.schemas.context import Adjustment, ContextSchema, Dimension, Protected
+from evenhand.schemas.context import Adjustment, ContextSchema, Dimension, Protected, Score, TopFew
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class OutcomeColumn:
     """A column coded like the decision or the label."""
 
     column: str
-    like: Literal["decision", "label"] = "decision"
+    like: Literal["decision", "label", "baseline"] = "decision"
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ class Derivations:
     numeric_features: dict[str, float]
     amount_centre: float
     persons: Persons | None
+    lists: Persons | None
+    baseline_median: float
 
 
 class Frame(Protocol):
@@ -100,7 +103,22 @@ def decision_field(schema: ContextSchema) -> Field:
     if schema.decision:
         return OutcomeColumn(schema.decision.column)
     assert schema.score
-    return Derived(past_threshold, (schema.score.column,))
+    return Derived(past_threshold, (schema.score.column,), _cut_columns(schema.score))
+
+
+def baseline_field(schema: ContextSchema) -> Field | None:
+    """The baseline's decisions, where both models have some."""
+    theirs = schema.of_baseline
+    if not (theirs and theirs.has_decision and schema.has_decision):
+        return None
+    if theirs.decision:
+        return OutcomeColumn(theirs.decision.column, "baseline")
+    assert theirs.score
+    return Derived(_baseline_past_threshold, (), (theirs.score.column, *_cut_columns(theirs.score)))
+
+
+def _cut_columns(score: Score) -> tuple[str, ...]:
+    return (cut_column(score),) if isinstance(score.threshold, TopFew) else ()
 
 
 def label_field(schema: ContextSchema) -> Field:
@@ -126,11 +144,24 @@ def swept_fields(schema: ContextSchema, size: int, with_label: bool) -> tuple[Fi
 def past_threshold(frame: Frame, column: str) -> Ints:
     """Coded as an outcome. With no threshold, as in exploration, the median stands in."""
     assert frame.schema.score
-    values, threshold = frame.numbers(column), frame.schema.score.threshold
-    if isinstance(threshold, float):
-        past = values >= values.dtype.type(threshold)
+    return _past(frame, frame.numbers(column), frame.schema.score, frame.derived.median_score)
+
+
+def _baseline_past_threshold(frame: Frame) -> Ints:
+    score = frame.schema.scores[-1]
+    return _past(
+        frame, read_scale(frame.piece, score.column, frame.schema, score), score, frame.derived.baseline_median
+    )
+
+
+def _past(frame: Frame, values: Floats, score: Score, median: float) -> Ints:
+    if isinstance(score.threshold, TopFew):
+        values = values - frame.piece.cells[cut_column(score)].to_numpy()
+        past = values >= 0
+    elif isinstance(score.threshold, float):
+        past = values >= values.dtype.type(score.threshold)
     else:
-        past = values > np.float64(frame.derived.median_score)
+        past = values > np.float64(median)
     return np.where(np.isnan(values), MISSING, past + np.int8(NEGATIVE))
 
 
@@ -159,7 +190,12 @@ def _unit(frame: Frame) -> Ints:
     return np.asarray(frame.derived.persons.unit.take(frame.piece.cells[PERSON].to_numpy()))
 
 
-UNIT = Derived(_unit, (), (PERSON,))
+def _list_unit(frame: Frame) -> Ints:
+    assert frame.derived.lists
+    return np.asarray(frame.derived.lists.unit.take(frame.piece.cells[LIST].to_numpy()))
+
+
+UNIT, LIST_UNIT = Derived(_unit, (), (PERSON,)), Derived(_list_unit, (), (LIST,))
 
 
 def estimated_among(keys: Iterable[Hashable]) -> Category | None:

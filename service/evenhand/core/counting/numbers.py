@@ -12,7 +12,7 @@ from evenhand.core.counting.pieces import Piece
 from evenhand.core.tables import MOST_PEOPLE
 from evenhand.errors import quote
 from evenhand.schemas.base import Value
-from evenhand.schemas.context import ContextSchema
+from evenhand.schemas.context import ContextSchema, Score
 
 WEIGHT_RANGE = (1e-50, 1e50)
 LARGEST_NUMBER = 1e100
@@ -97,12 +97,14 @@ def _cuts(column: str, schema: ContextSchema) -> list[float]:
     return edges + (schema.score.range if schema.score and scaled else [])
 
 
-def read_scale(piece: Piece, column: str, schema: ContextSchema) -> Floats:
-    assert schema.score
+def read_scale(piece: Piece, column: str, schema: ContextSchema, score: Score | None = None) -> Floats:
+    score = score or schema.score
+    assert score
     numbers = read_numbers(piece, column, schema)
-    low, high = np.array(schema.score.range).astype(numbers.dtype)
+    low, high = np.array(score.range).astype(numbers.dtype)
     if (outside := (numbers < low) | (numbers > high)).any():
-        advice = f"which lies outside the range [{low:g}, {high:g}]. Set `score.range` to the scale's two ends."
+        whose = "baseline" if schema.baseline and column == schema.baseline.column else "score"
+        advice = f"which lies outside the range [{low:g}, {high:g}]. Set `{whose}.range` to the scale's two ends."
         raise piece.fault("score_out_of_range", column, outside, advice)
     return numbers
 

@@ -77,13 +77,13 @@ def with_columns(source: Source, codes: Ints, by_person: Mapping[str, tuple[pa.A
     return replace(source, columns=own | notations | {PERSON: Notation()}, read=read)
 
 
-def find_units(read: Reader, ids: pa.Array, schema: ContextSchema, swept: bool) -> Persons:
+def find_units(read: Reader, codes: str, ids: pa.Array, schema: ContextSchema, swept: bool) -> Persons:
     """Persons are dealt out in the order of their ids, so that the order of the rows changes nothing."""
-    pieces = read([PERSON, *filter(None, [schema.people_column])])
+    pieces = read([codes, *filter(None, [schema.people_column])])
     rows = np.zeros(len(ids) + 1)
     for piece in pieces:
         np.add.at(
-            rows, piece.cells[PERSON].to_numpy(), 1.0 if (counts := read_counts(piece, schema)) is None else counts
+            rows, piece.cells[codes].to_numpy(), 1.0 if (counts := read_counts(piece, schema)) is None else counts
         )
     repeating = np.flatnonzero(rows[1:] > 1)
     repeating = repeating[pc.sort_indices(ids.take(repeating)).to_numpy()] + 1

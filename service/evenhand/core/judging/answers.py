@@ -41,6 +41,8 @@ def _answers(schema: ContextSchema) -> Iterator[tuple[InputName, Field]]:
         yield "score", known(schema.score.column)
     if schema.amount:
         yield "amount", known(schema.amount.column)
+    if schema.rank:
+        yield "rank", known(schema.rank.column)
 
 
 def doubts(breakdowns: list[Breakdown]) -> Iterator[Note]:

@@ -72,6 +72,8 @@ def _figures(measurement: Measurement) -> Iterator[tuple[str, float | None, Inte
     if measurement.undefined != "no_decision":
         yield "value", measurement.value, measurement.interval
         yield from ((form, value, measurement.form_intervals[form]) for form, value in measurement.forms.items())
+    if measurement.change:
+        yield "change", measurement.change.value, measurement.change.interval
     if measurement.sweep:
         yield from ((field, fair_rate(measurement, field), None) for field in SWEEP_FIELDS)
 

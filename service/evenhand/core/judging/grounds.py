@@ -34,6 +34,8 @@ def doubts_on(rule: Rule, measurement: Measured, spec: Spec, grounds: Grounds) -
         yield words.nobody()
         return
     yield from _too_few_compared(rule, measurement, grounds.left_out.get(tuple(measurement.attributes)))
+    if rule.field == "change" and measurement.paired_share < rule.min_coverage - EQUAL_WITHIN:
+        yield words.baseline_missing(rule, measurement.paired_share)
     if not rule.each_stratum:
         yield from _strata_beyond(rule, measurement)
         yield from _groups_over_the_cap(rule, measurement, spec)

@@ -42,6 +42,8 @@ def judged_figures(rule: Rule, measurement: Measured) -> list[Figure]:
         return each
     if rule.field == "value":
         return [Figure(measurement.value, measurement.interval, measurement.n)]
+    if rule.field == "change" and (change := measurement.change):
+        return [Figure(change.value, change.interval, change.n)]
     if rule.field in measurement.forms:
         return [Figure(measurement.forms[rule.field], measurement.form_intervals[rule.field], measurement.n)]
     return [Figure(fair_rate(measurement, rule.field), None, measurement.n)]
@@ -71,7 +73,7 @@ def standing(rule: Rule, value: float, interval: Interval | None, metric: Metric
         return "wholly_meets"
     if wholly_beyond(rule, interval):
         return "wholly_breaks"
-    no_gap = 1 if metric.direction_of(rule.field) == "higher" else 0
+    no_gap = 1 if metric.direction_of(rule.field) == "higher" and rule.field != "change" else 0
     return "significant" if rule.evidence == "significant" and not meets and not within(no_gap, low, high) else "spans"
 
 
@@ -83,6 +85,15 @@ def flaw_of(rule: Rule, spec: Spec) -> Flaw | None:
     alike = [other for other in spec.policy if (other.metric, other.field) == (rule.metric, rule.field)]
     if direction == "lower" and all(other.max is None for other in alike):
         return "no_max"
+    if rule.field == "change":
+        if direction == "higher" and all(other.min is None for other in alike):
+            return "no_least_change"
+        limit = (rule.min if direction == "higher" else rule.max) or 0
+        return (
+            "change_off_scale"
+            if (metric.bounded and abs(limit) >= 1) or (direction == "higher" and limit >= 0.5)
+            else None
+        )
     if direction == "higher" and all(other.min is None or other.min <= 0 for other in alike):
         return "no_min"
     if not within(1 if direction == "higher" else 0, rule.min, rule.max):

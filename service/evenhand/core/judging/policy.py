@@ -30,7 +30,7 @@ def run_checks(
     spec: Spec, measurements: list[Measured], grounds: Grounds, repeated: Repeated | None = None
 ) -> list[Check]:
     checks = []
-    for rule, place in _ruled(spec, measurements):
+    for rule, place in ruled(spec, measurements):
         measurement = measurements[place]
         doubts = list(doubts_on(rule, measurement, spec, grounds))
         left_out = grounds.left_out.get(tuple(measurement.attributes))
@@ -46,13 +46,13 @@ def run_checks(
 
 
 def limit_checks(spec: Spec, measurements: list[Measured], limits: Limits) -> None:
-    checks = sum(measurements[place].strata_total for rule, place in _ruled(spec, measurements) if rule.each_stratum)
+    checks = sum(measurements[place].strata_total for rule, place in ruled(spec, measurements) if rule.each_stratum)
     if checks > limits.max_measurements:
         advice = "Judge the strata together, or coarsen the context with `bins` or `merge`."
         raise limits.exceeded("max_measurements", f"`each_stratum` makes {checks:,} checks", advice)
 
 
-def _ruled(spec: Spec, measurements: list[Measured]) -> Iterator[tuple[Rule, int]]:
+def ruled(spec: Spec, measurements: list[Measured]) -> Iterator[tuple[Rule, int]]:
     """Each rule, named, with the place of each measurement that it judges."""
     estimated = {attribute.column for attribute in spec.context_schema.protected if attribute.probabilities}
     for number, rule in enumerate(spec.policy):
@@ -92,7 +92,7 @@ def _judge(
 ) -> tuple[Verdict, str, Note | str | None]:
     """A doubt also replaces "cannot tell", since more people of the same kind would not lift it."""
     if figure.value is None:
-        return "inconclusive", "undefined", measurement.undefined
+        return "inconclusive", "undefined", measurement.undefined or "no_change"
     found = standing(rule, figure.value, figure.interval, metric_of(rule, spec))
     outcome, code = OUTCOMES[found]
     if outcome == "fail":

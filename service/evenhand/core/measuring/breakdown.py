@@ -10,6 +10,7 @@ from evenhand.core.arrays import EQUAL_WITHIN, Flags, Floats, Ints
 from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.dimensions import Coding
 from evenhand.core.counting.fields import (
+    LIST_UNIT,
     UNIT,
     Field,
     Fields,
@@ -127,6 +128,15 @@ class Breakdown:
             what = f"{len(grid.groups):,} estimated groups in {grid.strata:,} strata are too many"
             raise self.limits.exceeded("max_result_figures", what, "Use fewer groups or broader strata.")
         return grid
+
+    def grid_by_list(self, *fields: Hashable) -> Grid:
+        """The same, with the lists of `rank` as the independent units."""
+        grid, lists = (
+            self._grid(self.counts.table((*self._context, *self._attributes, LIST_UNIT, *fields)), fields),
+            self.counts.meanings.derived.lists,
+        )
+        assert lists
+        return grid.split(grid.table[LIST_UNIT], None, lists.rows_a_person, self.counts.times)
 
     def memberships(self, piece: Table) -> Floats:
         """[group, row]: each row's probability of being in each estimated group."""

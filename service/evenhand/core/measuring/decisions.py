@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints, Json, figure
-from evenhand.core.counting.fields import outcome_fields, swept_fields
+from evenhand.core.counting.fields import Field, baseline_field, decision_field, outcome_fields, swept_fields
 from evenhand.core.counting.numbers import sweep_thresholds
 from evenhand.core.counting.outcomes import POSITIVE
 from evenhand.core.counting.summaries import Summary, Tally
 from evenhand.core.measuring import sweep
+from evenhand.core.measuring.change import paired_change
 from evenhand.core.measuring.describe import Figures, Measured, blank
 from evenhand.core.measuring.metric import DESIGNS, Metric, ToMeasure, ValueKind
 from evenhand.core.measuring.quantities import SELECTION, Rate
@@ -26,7 +27,7 @@ from evenhand.core.statistics.shuffles import how_many_shuffles, shuffle
 from evenhand.core.tables import Table
 from evenhand.schemas.catalog import InputName
 from evenhand.schemas.context import ContextSchema
-from evenhand.schemas.result import SweepResult
+from evenhand.schemas.result import Change, SweepResult
 from evenhand.schemas.spec import Spec
 
 Compare = Callable[[ToMeasure, Grid, Confusion], Figures]
@@ -53,7 +54,8 @@ def rate_metric(
     return Metric(
         inputs=inputs,
         needs=partial(needs, inputs),
-        measure=partial(measure, compare or partial(compare_rate, rate, value_is)),
+        measure=measure,
+        compare=compare or partial(compare_rate, rate, value_is),
         quantities=entry.pop("quantities", (rate,)),
         value_is=value_is,
         forms=FORMS,
@@ -118,7 +120,7 @@ def decided(asked: ToMeasure) -> Decided:
     return Decided(asked, (fields, asked.positive, asked.whole_classes), grid, levels, 1)
 
 
-def _swept(asked: ToMeasure, size: int) -> Decided:
+def swept(asked: ToMeasure, size: int) -> Decided:
     fields = swept_fields(asked.schema, size, "label" in asked.metric.inputs)
     grid, label = asked.breakdown.split_grid(*fields), None
     if len(fields) > 1:
@@ -129,20 +131,22 @@ def _swept(asked: ToMeasure, size: int) -> Decided:
     )
 
 
-def measure(compare: Compare, asked: ToMeasure) -> Measured:
+def measure(asked: ToMeasure) -> Measured:
+    compare = asked.metric.compare
+    assert compare
     measurement = _at_the_decision(compare, asked) if has_outcomes(asked.schema, asked.metric.inputs) else None
     if not asked.spec.sweep or asked.breakdown.adjustment:
         assert measurement
         return measurement
     assert asked.schema.score
-    settings, swept = asked.spec.sweep, _swept(asked, asked.spec.sweep.size)
-    grid, (low, high) = swept.grid, asked.schema.score.range
+    settings, decisions = asked.spec.sweep, swept(asked, asked.spec.sweep.size)
+    grid, (low, high) = decisions.grid, asked.schema.score.range
     # With estimated groups, a threshold is fair only if it is so by both estimators.
     ways = [partial(compare, replace(asked, linear=linear), grid) for linear in (False, True)[: 1 + grid.is_estimated]]
-    curves, sizes = sweep.draw(ways, swept.confusion, grid, settings, asked.spec.alpha, asked.strata_count_equally)
+    curves, sizes = sweep.draw(ways, decisions.confusion, grid, settings, asked.spec.alpha, asked.strata_count_equally)
     baseline = None
     if curves["defined"] and not grid.is_estimated:
-        baseline = sweep.baseline(partial(compare, asked, grid), swept.shuffled, grid, settings, swept.copies)
+        baseline = sweep.baseline(partial(compare, asked, grid), decisions.shuffled, grid, settings, decisions.copies)
     if measurement is None:
         nothing: Json = {"value": None, "interval": None, "undefined": "no_decision", "counts": {}}
         forms = {part: dict.fromkeys(asked.metric.forms) for part in ("forms", "form_intervals")}
@@ -150,7 +154,10 @@ def measure(compare: Compare, asked: ToMeasure) -> Measured:
         measurement = blank(
             grid.people.sum(), "no_decision", curves["coverage"], groups=groups, strata_total=strata, **forms
         )
-    thresholds, shuffles = sweep_thresholds(low, high, settings.size).tolist(), 0 if baseline is None else swept.copies
+    thresholds, shuffles = (
+        sweep_thresholds(low, high, settings.size).tolist(),
+        0 if baseline is None else decisions.copies,
+    )
     measurement.sweep = SweepResult(
         thresholds=thresholds, fair_rate_baseline=baseline, baseline_shuffles=shuffles, **curves
     )
@@ -160,10 +167,16 @@ def measure(compare: Compare, asked: ToMeasure) -> Measured:
 def _at_the_decision(compare: Compare, asked: ToMeasure) -> Measured:
     decisions = decided(asked)
     grid, confusion = decisions.grid, decisions.confusion()
-    own = (
-        partial(_one_by_one, compare, decisions) if grid.parts else partial(_in_strata, compare, asked, grid, confusion)
-    )
-    measurement = asked.describe(compare(asked, grid, confusion), grid, own)
+    measurement = asked.describe(compare(asked, grid, confusion), grid, partial(in_strata, decisions, ONE_DECISION))
+    if (
+        "decision" in asked.metric.inputs
+        and not asked.breakdown.adjustment
+        and (theirs := baseline_field(asked.schema))
+    ):
+        paired = asked.breakdown.split_grid(*outcome_fields(asked.schema, asked.metric.inputs), theirs)
+        measurement.change = _change(compare, asked, paired, theirs)
+        shares = paired.by_group(paired.people[:, None]) / grid.by_group(grid.people[:, None])
+        measurement.paired_share = float(np.fmin.reduce(shares[grid.groups.compared].ravel(), initial=1))
     ruled = any(rule.metric == asked.name and rule.field in STRATUM_FORMS for rule in asked.spec.policy)
     if (
         asked.breakdown.counts.real
@@ -177,31 +190,50 @@ def _at_the_decision(compare: Compare, asked: ToMeasure) -> Measured:
     return measurement
 
 
-def _in_strata(
-    compare: Compare, asked: ToMeasure, grid: Grid, confusion: Confusion, field: str, strata: Ints
-) -> Estimate:
-    """Strata are laid along the threshold axis of a grid with no context, so each is measured as if it were alone."""
+def _change(compare: Compare, asked: ToMeasure, grid: Grid, theirs: Field) -> Change:
+    ours, both = decision_field(asked.schema), []
+    for field in (ours, theirs):
+        table = Table({**grid.table.columns, ours: grid.table[field]}, grid.table.tally)
+        levels = Levels(grid.cell_of_row, *asked.positives(table), table.tally)
+        both.append((levels, _confused(levels, grid, ONE_DECISION)))
+
+    def compared(confusion: Confusion) -> Figures:
+        return compare(asked, grid, confusion.flipped() if asked.flipped else confusion)
+
+    return paired_change(compared, grid, both, asked.metric.direction == "higher", asked.spec.alpha)
+
+
+def in_strata(decisions: Decided, block: range, field: str, strata: Ints) -> Estimate:
+    """[stratum, threshold]: each stratum's figure, measured as if it were alone."""
+    asked, grid, levels = decisions.asked, decisions.grid, decisions.levels
+
+    def measured(alone: Grid, confusion: Confusion) -> Estimate:
+        assert asked.metric.compare
+        figures = asked.metric.compare(asked, alone, confusion)
+        return figures.value if field == "value" else figures.details().forms[field]
+
+    def by_itself(stratum: int) -> Estimate:
+        alone = grid.alone(rows := grid.stratum[grid.cell_of_row] == stratum)
+        own = Levels(
+            alone.cell_of_row,
+            levels.decision[rows],
+            None if levels.label is None else levels.label[rows],
+            alone.table.tally,
+        )
+        confusion = _confused(own, alone, block)
+        return measured(alone, confusion.flipped() if asked.flipped else confusion)
+
+    if grid.parts:
+        return intervals.stacked([by_itself(stratum) for stratum in strata])
+    # Where cells are not split, it is quicker to lay the strata along the threshold axis of a grid with no context.
     alone = Grid(Table({}, grid.tally), grid.group, np.zeros_like(grid.group), grid.groups, lambda _: [], False)
     cells = np.flatnonzero(np.isin(grid.stratum, strata))
     places = alone.cell_of_row[cells], np.searchsorted(strata, grid.stratum[cells])
 
     def lay(tally: Floats) -> Floats:
-        laid = np.zeros((len(tally), alone.size, len(strata)))
-        laid[:, *places] = tally[:, cells, 0]
-        return laid
+        laid = np.zeros((len(tally), alone.size, len(strata), len(block)))
+        laid[:, *places] = tally[:, cells]
+        return laid.reshape(len(tally), alone.size, -1)
 
-    figures = compare(asked, alone, Confusion({name: lay(tally) for name, tally in confusion.parts.items()}))
-    return (figures.value if field == "value" else figures.details().forms[field])[:, None]
-
-
-def _one_by_one(compare: Compare, decisions: Decided, field: str, strata: Ints) -> Estimate:
-    """Where cells are split, each stratum is measured by itself."""
-    asked, grid, found = decisions.asked, decisions.grid, []
-    for stratum in strata:
-        alone = grid.alone(grid.stratum[grid.cell_of_row] == stratum)
-        confusion = _confused(
-            Levels(alone.cell_of_row, *asked.positives(alone.table), alone.table.tally), alone, ONE_DECISION
-        )
-        figures = compare(asked, alone, confusion.flipped() if asked.flipped else confusion)
-        found.append(figures.value if field == "value" else figures.details().forms[field])
-    return intervals.stacked(found)
+    laid = Confusion({name: lay(tally) for name, tally in decisions.confusion(block).parts.items()})
+    return measured(alone, laid).map(lambda values: values.reshape(len(strata), len(block)))

@@ -54,6 +54,10 @@ class Figures:
     # The value that means no gap, where there is one to test against.
     no_gap: float | None = 0.0
     curves: Mapping[str, Estimate] = field(default_factory=dict)
+    # Smooth figures, the largest of which is the value; or is its negative, where higher is fairer.
+    contenders: Callable[[], Estimate] | None = None
+    # Each group's rate over that of the group that it is set against.
+    group_ratios: Callable[[], Estimate] | None = None
     # The regressions or estimators behind it, one for each rate.
     models: Sequence[Adjusted | Estimated] = ()
 
@@ -69,6 +73,8 @@ class Measured(Measurement):
     """A measurement, with each stratum's own figures for the rules that need them. Those are no part of a result."""
 
     in_strata: dict[tuple[str, str], list[Figure]] = Field(default={}, exclude=True)
+    # The least share of a compared group that has the baseline's answer too.
+    paired_share: float = Field(default=1, exclude=True)
 
 
 def blank(people_count: float, why: str | None, coverage: float = 0.0, **members: Any) -> Measured:

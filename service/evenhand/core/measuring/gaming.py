@@ -20,7 +20,7 @@ from evenhand.schemas.spec import Spec
 def validate_budgets(spec: Spec, options: Any) -> None:
     if not options.budgets:
         raise ProblemError("missing_input", "strategic_minimax_fairness needs the option `budgets` or `responded`.")
-    if not spec.context_schema.has_threshold:
+    if not (spec.context_schema.score and isinstance(spec.context_schema.score.threshold, float | str)):
         raise ProblemError("missing_input", "`budgets` move scores past a threshold, so the score needs a `threshold`.")
     if options.attribute:
         (options.attribute,) = declared_names(

@@ -15,6 +15,7 @@ from evenhand.core.measuring.describe import Figures, Measured, describe, strata
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.strata import OwnFigures, in_each_stratum
 from evenhand.core.statistics.comparison import STRATUM_FORMS
+from evenhand.core.statistics.confusion import Confusion
 from evenhand.core.statistics.grid import Grid
 from evenhand.core.tables import Table
 from evenhand.errors import ProblemError
@@ -98,7 +99,7 @@ class ToMeasure:
         """`own` gives a stratum's figures, for a metric that has more there than a gap."""
         details, alpha = figures.details(), self.spec.alpha
         measurement = describe(figures, details, grid, alpha, bool(self.breakdown.context), **members)
-        rules = [rule for rule in self.rules if rule.field not in SWEEP_FIELDS]
+        rules = [rule for rule in self.rules if rule.field not in (*SWEEP_FIELDS, "change")]
         if self.breakdown.context and rules:
             own = own or (lambda field, strata: details.strata[strata] if field in GAP_FIELDS else None)
             measurement.in_strata = in_each_stratum(rules, own, details.strata, grid, alpha)
@@ -134,6 +135,8 @@ class Metric:
     # The summaries that it reads. The engine makes each one for every group and stratum.
     needs: Callable[[Spec, Any], Sequence[Summary]]
     measure: Callable[[ToMeasure], Measured]
+    # For a metric of decisions: its figures at any thresholds, from their confusion tables.
+    compare: Callable[[ToMeasure, Grid, Confusion], Figures] | None = None
     scopes: tuple[Scope, ...] = ("attribute",)
     # What each group has of its own, and what the value makes of that. The report's sentences follow from these.
     quantities: tuple[Quantity, ...] = ()
@@ -152,8 +155,11 @@ class Metric:
     def given(self, options: Mapping[str, Any], schema: ContextSchema) -> Self:
         return replace(self, **self.varies(self.options(**options), schema)) if self.varies else self
 
+    def has_interval(self, field: str) -> bool:
+        return ("value" if field == "change" else field) in self.with_interval
+
     def direction_of(self, field: str) -> Direction:
         """Which way is fairer, for its value, a form or a FairRate."""
         if field in ("min_max_ratio", *SWEEP_FIELDS):
             return "higher"
-        return self.direction if field == "value" or self.direction == "zero" else "lower"
+        return self.direction if field in ("value", "change") or self.direction == "zero" else "lower"

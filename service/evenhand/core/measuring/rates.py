@@ -91,6 +91,7 @@ def figures_of(comparison: RateComparison, headline: str, sample: Sample, why_un
         comparison.comparable,
         details,
         no_gap,
+        contenders=comparison.contenders(headline),
         models=_models(comparison),
     )
 
@@ -119,6 +120,22 @@ def compare_impact(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figure
         value = intervals.smallest(comparison.ratios[with_reference])
     elif (benchmarks != groups.compared).any():
         value = intervals.smallest(_to_benchmarks(comparison.ratios, *(benchmarks[side] for side in groups.pairs)))
+
+    def contenders() -> Estimate:
+        ratios, (a, b) = comparison.ratios, groups.pairs
+        if to_reference:
+            return -ratios[with_reference]
+        parity = Estimate(np.ones_like(value.value)[None], lambda _: (np.ones((1, 1)), np.ones((1, 1))))
+        ways = ratios[benchmarks[b]], ratios[benchmarks[a]].mirrored(np.reciprocal)
+        return -intervals.joined(*ways, *([parity] if (benchmarks != groups.compared).any() else []))
+
+    def group_ratios() -> Estimate:
+        if to_reference:
+            return comparison.ratios[with_reference]
+        ways = intervals.joined(comparison.ratios, comparison.ratios.mirrored(np.reciprocal))
+        return ways.where(ways.value <= 1)
+
+    figures = replace(figures, contenders=contenders if figures.contenders else None, group_ratios=group_ratios)
     return replace(figures, value=value, comparable=comparable, details=details)
 
 
@@ -196,5 +213,6 @@ def compare_odds(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
         hits.comparable & alarms.comparable,
         details,
         curves={name: rate.groups for name, rate in zip(names, both, strict=True)},
+        contenders=lambda: intervals.either_way(intervals.joined(hits.differences, alarms.differences)),
         models=_models(*both),
     )

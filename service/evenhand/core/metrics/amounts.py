@@ -1,30 +1,25 @@
 """Gaps in an amount, such as pay, a price or a rate of interest."""
 
 from dataclasses import replace
-from functools import cached_property
-from operator import itemgetter
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from evenhand.core.arrays import Floats, Ints
-from evenhand.core.counting.fields import Derived, Frame, known
+from evenhand.core.counting.fields import Derived, Frame
 from evenhand.core.counting.summaries import Passes, PowerSum, Summary, Tally
 from evenhand.core.measuring.adjusting.comparison import Adjusted
-from evenhand.core.measuring.adjusting.estimated import AdjustedEstimates
-from evenhand.core.measuring.breakdown import Breakdown
-from evenhand.core.measuring.describe import Details, Figures, Measured
+from evenhand.core.measuring.describe import Measured
+from evenhand.core.measuring.means import Number, compare_means, figures_of, in_strata, spread_of
 from evenhand.core.measuring.metric import DESIGNS, Metric, ToMeasure
 from evenhand.core.measuring.quantities import Quantity
 from evenhand.core.measuring.stratified import cell_sums
-from evenhand.core.statistics.by_person import MeansByPerson
 from evenhand.core.statistics.comparison import STRATUM_FORMS, Forms
-from evenhand.core.statistics.dependence import Powers, dependence
-from evenhand.core.statistics.estimated import Estimated, estimated
-from evenhand.core.statistics.grid import Grid
+from evenhand.core.statistics.estimated import Estimated
 from evenhand.core.statistics.intervals import Estimate
-from evenhand.core.statistics.means import MeanComparison, Spread
-from evenhand.core.tables import effective_size, people, squares, weight
+from evenhand.core.statistics.means import MeanComparison
+from evenhand.core.tables import weight
 from evenhand.core.wording.phrases import capital, name
 from evenhand.schemas.context import Amount, ContextSchema
 from evenhand.schemas.spec import Spec
@@ -52,24 +47,12 @@ GIVEN, COMPARED = Derived(_as_given), Derived(_as_compared)
 
 
 def _tally(schema: ContextSchema) -> Tally:
-    sums = [PowerSum(COMPARED, power, again) for again in (False, True) for power in (1, 2)]
-    return Tally((known(_declared(schema).column),), (*sums, PowerSum(COMPARED, 3), PowerSum(GIVEN, 1)))
+    own = Number(_declared(schema).column, COMPARED).tally
+    return replace(own, sums=(*own.sums, PowerSum(GIVEN, 1)))
 
 
 def _needs(spec: Spec, _options: Any) -> list[Summary]:
     return [_tally(spec.context_schema), Passes((GIVEN, COMPARED))]
-
-
-def _spread(grid: Grid, tally: Tally, centre: float) -> Spread:
-    mass = grid.mass[:, None]
-    mean, raw_second, *reweighed, raw_third, _ = (cell_sums(grid, grid.table[total]) / mass for total in tally.sums)
-    second, size = raw_second - mean**2, effective_size(grid.tally)[:, None]
-    second = np.where(second > 1e-13 * raw_second, second, 0)
-    # Where extreme amounts have the heavier weights, Σw²(x − mean)² implies a smaller size than Kish's.
-    linearised = (reweighed[1] - 2 * mean * reweighed[0]) / mass + mean**2 / size
-    if len(grid.tally) > 1:
-        size = np.where((second > 0) & (linearised > 0), np.clip(second / linearised, np.minimum(size, 2), size), size)
-    return Spread(mean + centre, second, (raw_third - 3 * mean * raw_second + 2 * mean**3) * (second > 0), size)
 
 
 def _medians(asked: ToMeasure) -> Floats:
@@ -119,38 +102,13 @@ class _OfLogarithms(Forms):
         return self.differences_of(a, b).map(np.exp)
 
 
-def _figures(comparison: Forms) -> Figures:
-    def details() -> Details:
-        forms = {form: comparison.form(form) for form in FORMS}
-        return Details({}, comparison.cells, comparison.strata, forms, comparison.ratios)
-
-    return Figures(
-        comparison.form("max_pairwise"), comparison.groups, comparison.differences, comparison.comparable, details
-    )
-
-
-def _comparison(breakdown: Breakdown, plain: MeanComparison, tally: Tally, centre: float) -> Forms:
-    grid, compared = plain.grid, itemgetter(COMPARED)
-    if breakdown.adjustment and grid.is_estimated:
-        return AdjustedEstimates(breakdown, grid, COMPARED, compared, False, centre)
-    if breakdown.adjustment:
-        return Adjusted(breakdown, grid, COMPARED, compared, centre=centre)
-    if not grid.parts:
-        return plain
-    rows, (first, _, *reweighed) = grid.table.tally, (grid.table[total] for total in tally.sums[:4])
-    sums = (people(rows), weight(rows), squares(rows), first, *reweighed, people(rows), people(rows))
-    powers = Powers(*(column[:, None] for column in sums)).added_up(grid.parts.of_row, grid.parts.size)
-    if grid.is_estimated:
-        return estimated(grid, powers, is_rate=False, centre=centre)
-    return MeansByPerson(plain.spread, grid, dependence(grid, powers, is_rate=False))
-
-
 def measure(asked: ToMeasure) -> Measured:
     breakdown, tally, on_logs = asked.breakdown, _tally(asked.schema), _declared(asked.schema).log
-    grid, centre = breakdown.split_grid(*tally.columns), breakdown.counts.meanings.derived.amount_centre
-    plain = MeanComparison(_spread(grid, tally, centre), grid)
-    comparison = _comparison(breakdown, plain, tally, centre)
-    figures = _figures(_OfLogarithms(comparison) if on_logs else comparison)
+    number = Number(_declared(asked.schema).column, COMPARED, breakdown.counts.meanings.derived.amount_centre)
+    grid = breakdown.split_grid(*tally.columns)
+    comparison, plain = compare_means(number, breakdown, grid), MeanComparison(spread_of(number, grid), grid)
+    shown = _OfLogarithms(comparison) if on_logs else comparison
+    figures = figures_of(shown, "max_pairwise", FORMS)
     pair_fields = {"standardised_difference": comparison.differences.value / plain.pooled_deviations}
     if on_logs:
         pair_fields["percent_difference"] = 100 * np.expm1(comparison.differences.value)
@@ -165,7 +123,9 @@ def measure(asked: ToMeasure) -> Measured:
         )
     details = replace(figures.details(), pair_fields=pair_fields, group_fields=group_fields)
     models = [comparison] if isinstance(comparison, Adjusted | Estimated) else []
-    return asked.describe(replace(figures, details=lambda: details, models=models), grid)
+    return asked.describe(
+        replace(figures, details=lambda: details, models=models), grid, partial(in_strata, shown, "max_pairwise")
+    )
 
 
 def _varies(_options: Any, schema: ContextSchema) -> dict[str, Any]:

@@ -70,9 +70,11 @@ def compare(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
             why_no_value="no_comparison" if defined.any() else "one_outcome",
         )
 
-    return Figures(
-        value, groups, intervals.dependent_difference(groups[a], groups[b]), meets & defined[grid.stratum], details
-    )
+    def contenders() -> Estimate:
+        return intervals.either_way(groups[grid.groups.compared][: 1 if len(grid.groups) == 2 else None])
+
+    pairs = intervals.dependent_difference(groups[a], groups[b])
+    return Figures(value, groups, pairs, meets & defined[grid.stratum], details, contenders=contenders)
 
 
 def _design_effects(grid: Grid, confusion: Confusion, counted: list[Flags]) -> tuple[Floats, Floats, Floats]:
@@ -141,7 +143,8 @@ METRICS = [
         needs=partial(decisions.needs, ("decision",)),
         quantities=(replace(SELECTION, field="selection_rate"),),
         value_is="disparity",
-        measure=partial(decisions.measure, compare),
+        measure=decisions.measure,
+        compare=compare,
         sweeps=True,
         honours=DESIGNS,
         follows_benefit=True,

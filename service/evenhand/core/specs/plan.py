@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evenhand.core.catalog import CATALOG
-from evenhand.core.counting.fields import control_fields, part_keys
-from evenhand.core.counting.summaries import Passes, Rows, Summary
+from evenhand.core.catalog import CATALOG, metric_for
+from evenhand.core.counting.fields import Fields, baseline_field, control_fields, outcome_fields, part_keys
+from evenhand.core.counting.summaries import Passes, Rows, Summary, Tally
 from evenhand.core.measuring.breakdown import dimension_fields
 from evenhand.core.measuring.decisions import has_outcomes
 from evenhand.core.measuring.metric import Design, Metric, Scope
 from evenhand.errors import ProblemError
 from evenhand.schemas.base import Input
 from evenhand.schemas.context import Adjustment, Context, ContextSchema, Protected
-from evenhand.schemas.spec import Rule, Spec
+from evenhand.schemas.spec import MetricRequest, Rule, Spec
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,43 @@ class Slot:
         own = list(self.metric.needs(spec, self.options))
         if self.adjustment:
             own.append(Passes((*own[0].fields, *control_fields(self.adjustment).values())))
+        elif (
+            self.metric.compare and "decision" in self.metric.inputs and (theirs := baseline_field(spec.context_schema))
+        ):
+            own.append(Tally((*outcome_fields(spec.context_schema, self.metric.inputs), theirs)))
+        return [one.by(self.keys(spec)) for one in own]
+
+    def keys(self, spec: Spec) -> Fields:
         parts = part_keys(spec.context_schema, self.attributes) if self.metric.honours else ()
-        return [one.by((*dimension_fields(self.attributes, self.context), *parts)) for one in own]
+        return *dimension_fields(self.attributes, self.context), *parts
+
+
+def has_change(request: MetricRequest, spec: Spec) -> bool:
+    """Whether the baseline has the answers that the metric reads. Columns that options name are the audited model's."""
+    ours, theirs, inputs = spec.context_schema, spec.context_schema.of_baseline, metric_for(request, spec).inputs
+    if not theirs or request.columns() or {"decision", "score"}.isdisjoint(inputs):
+        return False
+    scored = theirs.score is not None and not theirs.decision
+    return ("decision" not in inputs or (ours.has_decision and theirs.has_decision)) and (
+        "score" not in inputs or scored
+    )
+
+
+def baseline_spec(spec: Spec) -> Spec | None:
+    """For the measurements whose change is taken from two separate figures."""
+    unpaired = [
+        request
+        for request in spec.metrics or []
+        if has_change(request, spec) and (spec.context_schema.adjustments or not CATALOG[request.id].compare)
+    ]
+    own = {
+        "context_schema": spec.context_schema.of_baseline,
+        "metrics": unpaired,
+        "policy": [],
+        "sweep": None,
+        "explore": None,
+    }
+    return spec.model_copy(update=own) if unpaired else None
 
 
 def attribute_sets(schema: ContextSchema) -> list[list[Protected]]:

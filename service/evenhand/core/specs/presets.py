@@ -57,7 +57,7 @@ def _expand_new_york(spec: Spec) -> None:
     if schema.weight:
         raise _conflict(spec, "counts people. Remove `weight`.")
     if schema.score and not schema.decision:
-        if isinstance(schema.score.threshold, float):
+        if schema.score.threshold not in (None, "median"):
             advice = "Remove `threshold`; or, for selection rates, send the outcome as `decision`."
             raise _conflict(spec, f"takes the scoring rate above the median. {advice}")
         schema.score.threshold = "median"

@@ -10,7 +10,7 @@ from evenhand.core.declarations import declared_names, invalid_spec, repeated, s
 from evenhand.core.explore import settle_exploration
 from evenhand.core.measuring.decisions import Inputs, has_outcomes
 from evenhand.core.measuring.metric import GAP_FIELDS, SWEEP_FIELDS, Metric
-from evenhand.core.specs.plan import Slot, covers, require_honoured, slots
+from evenhand.core.specs.plan import Slot, covers, has_change, require_honoured, slots
 from evenhand.core.specs.presets import expand_preset
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.errors import ProblemError, quote, quote_some
@@ -99,6 +99,7 @@ def _lacks(inputs: Inputs, sweeps: bool, spec: Spec) -> str | None:
         "score": (schema.score, "a `score`"),
         "label": (schema.label, "a `label`"),
         "amount": (schema.amount, "an `amount`"),
+        "rank": (schema.rank, "a `rank`"),
         "features": (schema.features, "`features`"),
     }
     for name in inputs:
@@ -129,7 +130,9 @@ def _settle_rule(rule: Rule, spec: Spec, planned: list[Slot]) -> None:
         raise ProblemError("rule_covers_nothing", detail)
     fields = ["value", *metric.forms] if not metric.sweeps or has_outcomes(schema, metric.inputs) else []
     fields += SWEEP_FIELDS if metric.sweeps and spec.sweep else ()
-    if rule.field not in fields:
+    if rule.field == "change":
+        _require_change(rule, spec, about)
+    elif rule.field not in fields:
         needs = "a `decision` or a `threshold`" if rule.field in ("value", *metric.forms) else None
         needs = "a `score` and a `sweep`" if metric.sweeps and rule.field in SWEEP_FIELDS else needs
         advice = f"It needs {needs}; or set" if needs else "Set"
@@ -142,9 +145,19 @@ def _settle_rule(rule: Rule, spec: Spec, planned: list[Slot]) -> None:
     ):
         detail = f"{about} has `each_stratum`, but a stratum has no {quote(rule.field)} of its own."
         raise ProblemError("not_applicable", f'{detail} Set `field` to "value".')
-    if rule.evidence != "point" and rule.field not in metric.with_interval:
+    if rule.evidence != "point" and not metric.has_interval(rule.field):
         detail = f'{about} is on {quote(rule.field)}, which has no sound interval. Ask for `"evidence": "point"`.'
         raise ProblemError("no_interval", detail)
+
+
+def _require_change(rule: Rule, spec: Spec, about: str) -> None:
+    if not spec.context_schema.baseline:
+        raise ProblemError("missing_input", f"{about} is on `change`, which needs a `baseline` in the context schema.")
+    if rule.each_stratum or not has_change(spec.request(rule.metric), spec):
+        why = (
+            "is not given stratum by stratum" if rule.each_stratum else "needs the same kind of answer from both models"
+        )
+        raise ProblemError("not_applicable", f"{about} is on `change`, which {why}.")
 
 
 def _require_adjustable(rule: Rule, metric: Metric, spec: Spec, about: str) -> None:

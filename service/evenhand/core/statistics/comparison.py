@@ -1,6 +1,7 @@
 """The one mechanism that compares any figure between groups, raw or within strata, in all of its forms."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -70,6 +71,10 @@ class Forms(ABC):
     @cached_property
     def ratios(self) -> Estimate:
         return intervals.remembered(self.ratios_of(*self.grid.groups.pairs))
+
+    def contenders(self, form: str) -> Callable[[], Estimate] | None:
+        """See `Figures.contenders`."""
+        return None
 
     def form(self, name: str) -> Estimate:
         form: Estimate = getattr(self, name)
@@ -175,6 +180,17 @@ class Comparison(Forms):
 
     @cached_property
     def against_overall(self) -> Estimate:
+        return intervals.remembered(absolute(self._from_overall))
+
+    def contenders(self, form: str) -> Callable[[], Estimate] | None:
+        if form == "max_pairwise" or (form == "mean_stratum" and self.grid.strata == 1):
+            return lambda: intervals.either_way(self.differences)
+        if form == "min_max_ratio":
+            return lambda: -intervals.joined(self.ratios, self.ratios.mirrored(np.reciprocal))
+        return (lambda: intervals.either_way(self._from_overall)) if form == "max_vs_overall" else None
+
+    @cached_property
+    def _from_overall(self) -> Estimate:
         """A group is part of the overall rate, so m − overall is taken as (1 − its share) × (m − the rest)."""
         grid, own, rest = self.grid, self.sample, self._rest
         others = np.where(own.defined & rest.defined, rest.base / (own.base + rest.base), 0)
@@ -186,7 +202,7 @@ class Comparison(Forms):
             alone = grid.weights * (own.defined & ~rest.defined & (people(rest.hits) > 0))
             raised = pool(PairedRatio(rest.hits, own.total, np.zeros_like(own.both)), alone, grid.by_group).estimate()
             gaps = difference(gaps, intervals.scaled(raised, grid.by_group(alone) / total))
-        return intervals.remembered(absolute(gaps[grid.groups.compared]))
+        return gaps[grid.groups.compared]
 
 
 def stratum_gaps(cells: Estimate, grid: Grid) -> Estimate:

@@ -28,6 +28,18 @@ class Estimate:
     def __getitem__(self, index: Any) -> "Estimate":
         return self.map(lambda values: values[index])
 
+    def __neg__(self) -> "Estimate":
+        return self.mirrored(np.negative)
+
+    def mirrored(self, falling: Callable[[Floats], Floats]) -> "Estimate":
+        """Apply a function that reverses order."""
+
+        def bounds(alpha: Alpha) -> Bounds:
+            low, high = self.bounds(alpha)
+            return falling(high), falling(low)
+
+        return Estimate(falling(self.value), bounds)
+
     def map(self, rising: Callable[[Floats], Floats]) -> "Estimate":
         """Apply a function that keeps order to the value and to both ends."""
 
@@ -166,6 +178,18 @@ def stacked(estimates: Sequence[Estimate]) -> Estimate:
         return np.stack(lows), np.stack(highs)
 
     return Estimate(np.stack([estimate.value for estimate in estimates]), bounds)
+
+
+def joined(*estimates: Estimate) -> Estimate:
+    def bounds(alpha: Alpha) -> Bounds:
+        lows, highs = zip(*(estimate.bounds(alpha) for estimate in estimates), strict=True)
+        return np.concatenate(lows), np.concatenate(highs)
+
+    return Estimate(np.concatenate([estimate.value for estimate in estimates]), bounds)
+
+
+def either_way(signed: Estimate) -> Estimate:
+    return joined(signed, -signed)
 
 
 def scaled(estimate: Estimate, factor: Floats) -> Estimate:

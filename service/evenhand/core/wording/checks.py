@@ -9,7 +9,17 @@ from evenhand.core.wording.phrases import Names, Subject, capital, decimals_for,
 from evenhand.schemas.result import Check, Excluded
 from evenhand.schemas.spec import Rule
 
-Flaw = Literal["no_max", "no_min", "fails_at_0", "fails_at_1", "max_off_scale", "max_in_per_cent", "min_off_scale"]
+Flaw = Literal[
+    "no_max",
+    "no_min",
+    "fails_at_0",
+    "fails_at_1",
+    "max_off_scale",
+    "max_in_per_cent",
+    "min_off_scale",
+    "no_least_change",
+    "change_off_scale",
+]
 Standing = Literal["meets", "breaks", "wholly_meets", "wholly_breaks", "significant", "no_interval", "spans"]
 _STANDINGS: dict[Standing, str] = {
     "meets": "which meets {}",
@@ -37,11 +47,14 @@ _WHY_UNDEFINED: dict[str | None, str] = {
     "control_is_group": "the controls give the group away",
     "collinear_controls": "some controls follow from the others",
     "separation": "a group or a control settles the outcome, so no regression fits",
+    "no_change": "the baseline has no figure for the same people",
     "no_reference": "the reference group is absent or too small",
 }
 _FLAWS: dict[Flaw, str] = {
     "no_max": "lower is fairer, and it has no `max`",
     "no_min": "higher is fairer, and it has no `min` above 0",
+    "no_least_change": "higher is fairer, so a change for the worse is under 0, and it has no `min`",
+    "change_off_scale": "an equal model has a change of 0, and two points are 0.02, so {limit} is off the scale",
     "fails_at_0": "the fairest model gets 0, which breaks {limit}",
     "fails_at_1": "the fairest model gets 1, which breaks {limit}, and 80% is 0.8",
     "max_off_scale": "its `max` is {rule.max:g} on a scale that ends at 1, where ten percentage points are 0.1",
@@ -116,6 +129,11 @@ def nobody() -> Words:
 def missing_inputs(rule: Rule, part: float, everyone: int, group: Names | None) -> Words:
     whom = f"the {people(everyone)}" + ("" if group is None else f" in group {quoted(group)}")
     return _short_of(rule, part, f"{whom} have all the values that it needs, such as a label")
+
+
+@kind(stops="pass", code="missing_inputs")
+def baseline_missing(rule: Rule, part: float) -> Words:
+    return _short_of(rule, part, "one group's people have an answer from the baseline too")
 
 
 @kind(stops="pass")

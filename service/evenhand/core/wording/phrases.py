@@ -16,6 +16,7 @@ Unit = Literal["share", "number", "amount", "log"]
 NO_FIGURE = "–"
 FAIRER = {"lower": "lower is fairer", "higher": "higher is fairer", "zero": "nearer to 0 is fairer"}
 _FIELDS = {
+    "change": "change from the baseline",
     "fair_rate": "FairRate",
     "fair_rate_all": "FairRate over all thresholds",
     "max_pairwise": "largest gap between two groups",

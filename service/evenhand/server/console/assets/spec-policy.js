@@ -6,7 +6,7 @@ import { FAIR_RATE } from "./words.js";
 const NEEDS_AN_OPTION = ["strategic_minimax_fairness"];
 const LIMIT_TO_SET = { lower: "Lower is fairer, so set “At most”.", higher: "Higher is fairer, so set “At least”.", zero: "Nearer to 0 is fairer, so set both limits." };
 // The others need options or features, which are given in JSON.
-const isSimple = (metric) => !metric.required_options.length && !["features", "amount"].some((input) => metric.inputs.includes(input)) && !NEEDS_AN_OPTION.includes(metric.id);
+const isSimple = (metric) => !metric.required_options.length && !["features", "amount", "rank"].some((input) => metric.inputs.includes(input)) && !NEEDS_AN_OPTION.includes(metric.id);
 
 export function metricChoice(given, catalog) {
   const listed = (given ?? []).map((metric) => (typeof metric === "string" ? { id: metric } : metric));

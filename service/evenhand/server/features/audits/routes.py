@@ -11,7 +11,7 @@ from evenhand.core.arrays import Json
 from evenhand.errors import ProblemError
 from evenhand.report import work
 from evenhand.report.work import comparison_chart
-from evenhand.schemas.audit import Audit, AuditListing, ListedAudit, Model, ModelListing, NewAudit, Verification
+from evenhand.schemas.audit import Audit, AuditListing, ListedAudit, Model, ModelListing, NewAudit, Shown, Verification
 from evenhand.schemas.base import Page
 from evenhand.schemas.headline import Comparison, ComparisonQuery
 from evenhand.server.db import models
@@ -50,13 +50,17 @@ def list_audits(caller: Reader, runtime: Running, query: Annotated[AuditListing,
 
 
 @router.get("/audits/{id}", response_model=Audit, responses=also(CSV))
-async def get_audit(caller: Reader, runtime: Running, wait: Waiting, id: str, request: Request) -> Response:
+async def get_audit(
+    caller: Reader, runtime: Running, wait: Waiting, id: str, shown: Annotated[Shown, Query()], request: Request
+) -> Response:
     """With `Accept: text/csv`, one tidy row for each figure of an audit that has succeeded."""
     await reading.wait_for(runtime, caller, wait, id)
     if preferred(request, CSV):
         await run_in_threadpool(require_result, runtime, caller, id)
         audit = await run_in_threadpool(reading.audit_json, runtime, caller, id)
-        return await render(request, partial(work.table, audit), CSV, f'attachment; filename="{id}.csv"')
+        return await render(
+            request, partial(work.table, audit, bool(shown.curves)), CSV, f'attachment; filename="{id}.csv"'
+        )
     return Response(await run_in_threadpool(reading.audit_json, runtime, caller, id), media_type="application/json")
 
 
