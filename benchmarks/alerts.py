@@ -3,14 +3,13 @@
 The intervals, checks, signals and states are the service's own.
 """
 
-from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from benchmarks.coverage import SCHEMA, compared, grid_of
-from evenhand.core.alarms import judge
+from evenhand.core.alarms import Standing, after, judge
 from evenhand.core.judging.grounds import Grounds
 from evenhand.core.judging.policy import run_checks
 from evenhand.core.measuring.describe import blank
@@ -22,8 +21,6 @@ from evenhand.core.statistics.grid import Grid, Groups, sum_by
 from evenhand.core.statistics.pooling import Sample
 from evenhand.core.tables import Table
 from evenhand.schemas.spec import Spec
-from evenhand.server.db.models import Monitor
-from evenhand.server.features.alerts.service import advance
 from evenhand.server.features.monitors.schedule import ticks_a_year
 
 YEARS, DAYS, WINDOW, GROUP_A_DAY = 2000, 365, 7, 500
@@ -31,7 +28,6 @@ LIMIT, UNFAIR = 0.1, 0.2
 MOST_FALSE, LEAST_CAUGHT = 0.05, 0.9
 METRIC = "demographic_parity"
 SPEC = Spec(context_schema=SCHEMA, metrics=[METRIC], policy=[{"metric": METRIC, "max": LIMIT}])
-TICKS = [datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=day) for day in range(DAYS)]
 
 
 @np.errstate(all="ignore")
@@ -62,11 +58,10 @@ def signals_of(comparison, size, often=None):
 def alerts(gaps, generator, often=None):
     """The runs at which an alert is sent. `gaps` has the true gap of each day, and run r ends with day r + 6."""
     daily = generator.binomial(GROUP_A_DAY, [0.5 + gaps / 2, 0.5 - gaps / 2])
-    monitor, sent = Monitor(state="ok"), []
+    standing, sent = Standing("ok", []), []
     for run, found in enumerate(signals(sliding_window_view(daily, WINDOW, axis=1).sum(axis=2), often)):
-        before = monitor.state
-        advance(monitor, TICKS[run], found)
-        if monitor.state == "alerting" != before:
+        before, standing = standing.state, after(standing, found)
+        if standing.state == "alerting" != before:
             sent.append(run)
     return sent
 
@@ -92,7 +87,7 @@ def returning_customers(generator, customers, by_person=True):
     comparison = (
         RatesByPerson(whole, grid, dependence(grid, Powers.of(own), True)) if by_person else Comparison(whole, grid)
     )
-    return "alarm" in signals_of(comparison, WINDOW * customers // 2)
+    return any(found.alarming for found in signals_of(comparison, WINDOW * customers // 2))
 
 
 def alerting_in_time(before, years=YEARS, seed=1):

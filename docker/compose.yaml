@@ -28,6 +28,8 @@ services:
   api:
     <<: *evenhand
     command: [serve, --host, 0.0.0.0, --no-worker]
+    # Holds the key that signs evidence. Back it up, and give any further API the same one.
+    volumes: ["api:/data"]
     # For a proxy on this host that adds TLS.
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:
@@ -79,5 +81,6 @@ services:
     restart: unless-stopped
 
 volumes:
+  api:
   postgres:
   s3:

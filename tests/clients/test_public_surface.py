@@ -30,6 +30,11 @@ FUNCTIONS = {
     "Client.cancel": "(audit_id)",
     "Client.verify": "(audit_id)",
     "Client.report": "(audit_id)",
+    "Client.evidence": "(audit_id, *, rows=False)",
+    "Client.review": "(audit_id, *, decision, reviewer, note, expires_at=None)",
+    "Client.logger": "(model, *, model_version=None, stream=None, kind='predictions', columns=None, "
+    "buffer_rows=100000, flush_seconds=1.0)",
+    "Client.get_spec": "(spec_id)",
     "Client.compare": "(audit_ids)",
     "Client.upload": f"(data, *, {IDENTITY}, kind='predictions', table=None, columns=None, read=None)",
     "Client.get_batch": "(batch_id)",
@@ -52,7 +57,8 @@ FUNCTIONS = {
 COMMANDS = {
     "evenhand": "--version",
     "evenhand audit": "file --spec --url --json --report --spec-name --model --model-version --stream --metadata "
-    "--gate --read --labels --attributes",
+    "--gate --read --labels --attributes --evidence",
+    "evenhand verify": "bundle --key --data --read",
     "evenhand suggest": "file --read",
     "evenhand serve": "--host --port --worker --no-worker",
     "evenhand worker": "",
@@ -67,6 +73,7 @@ SETTINGS = """
     worker_slots time_limit_seconds memory_limit_bytes drain_seconds takeover_seconds max_queued_audits
     rate_limit_per_minute min_free_bytes max_upload_bytes max_json_bytes max_columns max_cell_bytes max_nesting
     max_groups max_strata max_sweep_size max_measurements max_result_figures storage_wait_seconds
+    public_url seal_seconds max_waiting_posts signing_key_file
 """
 
 

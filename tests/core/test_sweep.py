@@ -110,7 +110,7 @@ def shuffled_tables(table, strata, copies):
     size, tally = len(table) // strata, table.ravel()[None] * 1.0
     groups = Groups([[str(at)] for at in range(size)], np.ones(size), np.ones(size, bool), None, False)
     grid = Grid(Table({}, tally), cell % size, cell // size, groups, lambda _: [], False)
-    levels = shuffle(Levels(cell, outcome // 2, outcome % 2, tally), grid, copies, 0)
+    levels = shuffle(Levels(cell, outcome // 2, outcome % 2, tally), grid, copies, 0, np.ones(grid.size))
     tables = np.zeros((copies * len(table), table.shape[1]), int)
     np.add.at(tables, (levels.cell, levels.decision * 2 + levels.label), levels.tally[0].astype(int))
     return tables.reshape(copies, *table.shape)

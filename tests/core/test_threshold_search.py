@@ -56,11 +56,11 @@ def test_each_candidate_is_what_an_audit_at_its_threshold_gives(policy, schema):
     assert len({candidate["verdict"] for candidate in search["candidates"]}) > 1
 
 
-RULE = {"metric": "demographic_parity", "field": "min_max_ratio", "min": 0.93, "evidence": "point"}
+RULE = {"metric": "demographic_parity", "field": "min_max_ratio", "min": 0.9, "evidence": "point"}
 
 
 def test_the_report_gives_the_nearest_pass_with_its_cost_or_says_how_to_ask():
-    frame = people()
+    frame = people().assign(s=lambda f: f.s.where((f.g != "a") | (f.s < 0.7), 0.7))
     audit, stored = audited(spec(0.75, RULE), frame)
     search = audit["result"]["exploration"]["thresholds"]
     nearest = max(one["threshold"] for one in search["candidates"] if one["verdict"] == "pass")

@@ -1,12 +1,10 @@
-from itertools import permutations
+from functools import reduce
 
 import pytest
 
 from benchmarks import alerts as simulation
 from evenhand.core import alarms, engine
 from evenhand.core.counting.selection import Window
-from evenhand.server.db.models import Monitor
-from evenhand.server.features.alerts.service import advance
 from tests.monitoring.support import GAP, count, spec_with
 
 ERROR_GAP = {"metric": "equal_opportunity", "max": 0.1}
@@ -22,7 +20,7 @@ def signal(gap, *policy, ticks_a_year=365, unlabelled=0, erased=0, size=3500):
         rows,
         window=Window(erased_rows=erased),
     )
-    return alarms.signal(spec, counted, engine.evaluate(spec, counted), ticks_a_year)
+    return alarms.read(spec, counted, engine.evaluate(spec, counted), ticks_a_year).signal
 
 
 @pytest.mark.parametrize(
@@ -54,30 +52,36 @@ def test_with_no_policy_only_an_empty_window_is_told():
     assert (signal(0.5), signal(0, size=0)) == ("clear", "no_data")
 
 
+X_FAILS, X_PASSES = alarms.Reading("alarm", ["x"]), alarms.Reading("unsure", [], ["x"])
+CLEAR, UNSURE, NO_DATA, ERROR = map(alarms.Reading, ("clear", "unsure", "no_data", "error"))
+
+
 @pytest.mark.parametrize(
-    ("signals", "state"),
+    ("readings", "state"),
     [
-        (["clear", "alarm", "unsure"], "alerting"),
-        (["alarm", "clear", "unsure"], "ok"),
-        (["alarm", "no_data", None, "unsure"], "error"),
-        (["clear", "no_data", "unsure"], "no_data"),
-        (["no_data", "unsure", "clear"], "ok"),
-        (["alarm", "clear", "no_data"], "no_data"),
-        (["clear", "alarm", None], "error"),
+        ([CLEAR, X_FAILS, UNSURE], "alerting"),
+        ([X_FAILS, CLEAR, UNSURE], "ok"),
+        ([X_FAILS, X_PASSES], "ok"),
+        ([X_FAILS, alarms.Reading("alarm", ["y"]), X_PASSES], "alerting"),
+        ([X_FAILS, NO_DATA], "alerting"),
+        ([X_FAILS, ERROR], "error"),
+        ([X_FAILS, ERROR, NO_DATA], "alerting"),
+        ([CLEAR, NO_DATA, UNSURE], "ok"),
+        ([X_FAILS, CLEAR, NO_DATA], "no_data"),
     ],
 )
-def test_the_state_is_the_same_in_whatever_order_the_runs_end(signals, state):
-    for order in permutations(zip(simulation.TICKS, signals, strict=False)):
-        monitor = Monitor(state="ok")
-        for tick, found in order:
-            advance(monitor, tick, found)
-        assert monitor.state == state
+def test_an_alert_stands_until_the_checks_that_raised_it_pass(readings, state):
+    assert reduce(alarms.after, readings, alarms.Standing("ok", [])).state == state
 
 
 def test_the_simulation_signals_as_an_audit_does():
     gaps = [0, 0.09, 0.13, 0.16]
     selected = [[round(3500 * (0.5 + side * gap / 2)) for gap in gaps] for side in (1, -1)]
-    assert simulation.signals(selected) == [signal(gap, GAP) for gap in gaps] == ["clear", "unsure", "unsure", "alarm"]
+    assert (
+        [found.signal for found in simulation.signals(selected)]
+        == [signal(gap, GAP) for gap in gaps]
+        == ["clear", "unsure", "unsure", "alarm"]
+    )
 
 
 def test_a_model_at_the_limit_seldom_alerts_and_one_past_it_soon_does():

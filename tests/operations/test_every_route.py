@@ -8,29 +8,38 @@ import pytest
 from tests.operations.helpers import refusal
 from tests.support.contract import DOCUMENT
 from tests.support.deployment import WAIT
-from tests.support.examples import SMALL_CSV, SMALL_SPEC
 
 PUBLIC = {"/healthz", "/readyz", "/metrics"}
-SCOPES = ["read", "write", "admin"]
+MAY = {"ingest": ["ingest"], "read": ["read"], "write": ["ingest", "read", "write"]}
 ROUTES = [(method, path) for path, offered in DOCUMENT["paths"].items() for method in offered if path not in PUBLIC]
 LISTS = [path for method, path in ROUTES if method == "get" and "{" not in path and path != "/v1/comparisons"]
 # The routes below a batch give its rows, or values from them.
 ROWS = re.compile(r"/v1/batches/\{id\}/")
-ADMINISTRATION = re.compile(r"\w+ /v1/(keys|webhooks|log)|delete /v1/batches")
-SPEC = {"context_schema": SMALL_SPEC["context_schema"] | {"label": {"column": "h"}}}
+ADMINISTRATION = re.compile(r"\w+ /v1/(keys|webhooks|log)|delete /v1/(batches|predictions)|post .*/reviews")
+SENDING = re.compile(r"post /v1/(batches|predictions)")
+ROLES = [{"column": "g", "role": "sex"}, {"column": "r", "role": "race_ethnicity"}]
+SPEC = {
+    "preset": "nyc_ll144",
+    "context_schema": {"decision": {"column": "h"}, "label": {"column": "h"}, "protected": ROLES},
+}
 
 
 def scope_needed(method, path):
     """From the rules, not from what the route declares."""
     if ADMINISTRATION.match(f"{method} {path}"):
         return "admin"
-    return "read" if method == "get" and not ROWS.match(path) else "write"
+    if SENDING.match(f"{method} {path}"):
+        return "ingest"
+    return "read" if path.endswith("/verify") or (method == "get" and not ROWS.match(path)) else "write"
 
 
 @pytest.fixture
 def ids(api):
     """One of everything, by the noun in its path."""
-    batch, spec = api.upload(SMALL_CSV, model="m")["id"], api.created("/v1/specs", json={"name": "s", **SPEC})["id"]
+    batch, spec = (
+        api.upload("g,r,h\na,x,1\na,x,0\nb,y,1\nb,y,0", model="m")["id"],
+        api.created("/v1/specs", json={"name": "s", **SPEC})["id"],
+    )
     first, second = (api.audit(spec_id=spec, batch_ids=[batch], model=model)["id"] for model in "mn")
     monitor = {"spec_id": spec, "model": "m", "schedule": "0 6 * * *", "window": "P7D", "paused": True}
     with socket.create_server(("127.0.0.1", 0)) as receiver:
@@ -51,11 +60,12 @@ def ids(api):
 def call(client, method, path, ids):
     """A well-formed request that names the owner's things wherever the route takes an id."""
     operation, noun = DOCUMENT["paths"][path][method], path.split("/")[2]
-    values = {"audits": ids["comparisons"], "columns": "g"}
+    values = {"audits": ids["comparisons"], "columns": "g", "model": "m"}
     required = [part["name"] for part in operation.get("parameters", []) if part["in"] == "query" and part["required"]]
     bodies = {
         "/v1/audits": {"spec_id": ids["specs"], "batch_ids": [ids["batches"]]},
         "/v1/monitors": {"spec_id": ids["specs"], "model": "m", "schedule": "0 6 * * *", "window": "P7D"},
+        "/v1/audits/{id}/reviews": {"decision": "approved", "reviewer": "The board", "note": "Seen."},
         "/v1/monitors/{id}/backfill": {"from": "2020-01-01T00:00:00Z", "to": "2020-01-02T00:00:00Z"},
     }
     body = bodies.get(path, {}) if "requestBody" in operation else None
@@ -78,9 +88,9 @@ def test_no_route_admits_a_missing_unknown_or_revoked_key(service, api, ids):
 
 
 def test_no_route_admits_too_small_a_scope(service, api, ids):
-    for scope in ("read", "write"):
+    for scope, allowed in MAY.items():
         client = service.keyed_client(scope, [api.project])
-        above = [route for route in ROUTES if SCOPES.index(scope_needed(*route)) > SCOPES.index(scope)]
+        above = [route for route in ROUTES if scope_needed(*route) not in allowed]
         assert {route: refusal(call(client, *route, ids)) for route in above} == dict.fromkeys(
             above, (403, "forbidden")
         )
@@ -91,7 +101,11 @@ def test_no_route_admits_too_small_a_scope(service, api, ids):
 def test_another_projects_id_is_unknown_on_every_route(service, api, ids):
     stranger = service.keyed_client()
     # These make something from nothing but their body.
-    without_ids = [("post", f"/v1/{noun}") for noun in ("batches", "specs", "webhooks", "keys")]
+    without_ids = [
+        ("post", f"/v1/{noun}")
+        for noun in ("batches", "specs", "webhooks", "keys", "predictions", "predictions/kserve")
+    ]
+    without_ids.append(("delete", "/v1/predictions"))
     named = [route for route in ROUTES if route not in without_ids and not (route[0] == "get" and route[1] in LISTS)]
     answers = {route: refusal(call(stranger, *route, ids)) for route in named}
     assert answers == dict.fromkeys(named, (404, "not_found"))

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import platform
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import islice
@@ -13,7 +12,7 @@ import pydantic_core
 from packaging.version import Version
 
 from evenhand import __version__
-from evenhand.auditing.sources import StoredBatch, open_sources
+from evenhand.auditing.sources import StoredBatch, open_sources, with_one_date_order
 from evenhand.core import alarms, engine
 from evenhand.core.arrays import Json
 from evenhand.core.counting.selection import Window
@@ -24,6 +23,8 @@ from evenhand.core.specs.plan import keeps_rows
 from evenhand.errors import ProblemError
 from evenhand.ingest.convert import file_digest
 from evenhand.limits import Limits
+from evenhand.report.audited import Audited
+from evenhand.report.checks import unmet
 from evenhand.schemas.result import Result, Verdict
 from evenhand.schemas.spec import Spec
 
@@ -55,7 +56,8 @@ class AuditOutput:
     summary: dict[str, int]
     provenance: Json
     headlines: Json
-    signal: alarms.Signal | None
+    reading: alarms.Reading | None
+    unmet: list[Json]
 
 
 def provenance(spec_sha256: str, seed: int, inputs: list[Json], submitted_by: str, metadata: Json) -> Json:
@@ -64,17 +66,14 @@ def provenance(spec_sha256: str, seed: int, inputs: list[Json], submitted_by: st
     return digests | TOOLS | {"seed": seed, "submitted_by": submitted_by, "metadata": metadata}
 
 
-def is_small(spec: Spec, rows: Sequence[int]) -> bool:
+def is_small(spec: Spec, rows: int, batches: int) -> bool:
     schema, metrics = spec.context_schema, spec.metrics or []
     attributes = len(schema.protected) + len(schema.intersections)
     measurements = len(metrics) * attributes * (1 + len(schema.conditions) + len(schema.joint_contexts))
     thresholds = measurements * spec.sweep.size if spec.sweep else 0
-    few_rows = sum(rows) <= (SMALL_ROWS_TO_COMPARE if keeps_rows(spec) or spec.explore else SMALL_ROWS)
+    few_rows = rows <= (SMALL_ROWS_TO_COMPARE if keeps_rows(spec) or spec.explore else SMALL_ROWS)
     return (
-        few_rows
-        and len(rows) <= SMALL_BATCHES
-        and thresholds <= SMALL_THRESHOLDS
-        and measurements <= SMALL_MEASUREMENTS
+        few_rows and batches <= SMALL_BATCHES and thresholds <= SMALL_THRESHOLDS and measurements <= SMALL_MEASUREMENTS
     )
 
 
@@ -82,16 +81,23 @@ def compute(inputs: AuditInputs, paths: list[Path], progress: Progress) -> Audit
     for damage in _damaged(inputs.batches, paths):
         raise ProblemError(damage["code"], damage["detail"], 500, batch_id=damage["batch_id"])
     spec, schema = inputs.spec, inputs.spec.context_schema
-    late_label = schema.label.column if schema.id and schema.label else None
-    sources = open_sources(inputs.batches, paths, spec.columns(), late_label)
+    may_lack = [schema.label.column] if schema.id and schema.label else []
+    may_lack = spec.columns() if inputs.window and len(paths) > 1 else may_lack
+    sources = with_one_date_order(open_sources(inputs.batches, paths, spec.columns(), may_lack))
     counted = engine.prepare(spec, sources, inputs.limits, inputs.window, progress)
     result = engine.evaluate(spec, counted, progress)
-    signal = alarms.signal(spec, counted, result, inputs.ticks_a_year) if inputs.ticks_a_year else None
+    reading = alarms.read(spec, counted, result, inputs.ticks_a_year) if inputs.ticks_a_year else None
     plain = result.model_dump(exclude_unset=True)
     body, checks = pydantic_core.to_json(plain).decode(), result.checks
     digests = {"result_sha256": result_digest(plain), "stored_result_sha256": _text_digest(body)}
     return AuditOutput(
-        body, policy.verdict(checks), policy.summarise(checks), TOOLS | digests, headlines(result), signal
+        body,
+        policy.verdict(checks),
+        policy.summarise(checks),
+        TOOLS | digests,
+        headlines(result),
+        reading,
+        unmet(Audited(result, spec)),
     )
 
 
@@ -99,33 +105,36 @@ def mismatch(code: str, detail: str, batch_id: str | None = None) -> Json:
     return {"code": code, "detail": detail, "batch_id": batch_id}
 
 
+def alterations(body: str, claims: Json, erased: Sequence[str], inputs: AuditInputs, paths: list[Path]) -> list[Json]:
+    """Which stored digests do not hold. `claims` is the audit's provenance, with its verdict, summary and headlines."""
+    if _text_digest(body) != claims["stored_result_sha256"] or not holds_together(json.loads(body), claims):
+        found = [mismatch("result_changed", "The stored result or verdict was altered.")]
+    else:
+        found = _altered_headlines(json.loads(body), claims["headlines"])
+    return found + [damage for damage in _damaged(inputs.batches, paths) if damage["batch_id"] not in erased]
+
+
 def verify(
     body: str, claims: Json, erased: list[str], inputs: AuditInputs, paths: list[Path], progress: Progress
 ) -> list[Json]:
-    """`claims` is the audit's provenance, with its verdict, summary and headlines."""
-    found = (
-        [] if _is_intact(body, claims) else [mismatch("result_changed", "The stored result or verdict was altered.")]
-    )
+    found = alterations(body, claims, erased, inputs, paths)
     found += [mismatch("batch_erased", f"The rows of batch {gone} have been erased.", gone) for gone in erased]
-    found += [damage for damage in _damaged(inputs.batches, paths) if damage["batch_id"] not in erased]
-    if found:
-        return found
-    stored = json.loads(body)
+    return found or recomputed(json.loads(body), claims, inputs, paths, progress)
+
+
+def recomputed(stored: Json, claims: Json, inputs: AuditInputs, paths: list[Path], progress: Progress) -> list[Json]:
     try:
         fresh = compute(replace(inputs, ticks_a_year=None), paths, progress)
     except ProblemError as problem:
-        return _differs(stored, claims, f"the audit is refused with {problem.code}: {problem.detail}", None)
-    if places := ", ".join(islice(differences(figures(stored), figures(json.loads(fresh.body))), 5)):
-        return _differs(stored, claims, f"the result differs at {places}.", fresh.verdict)
-    return _altered_headlines(stored, claims["headlines"])
+        return _differs(claims, f"the audit is refused with {problem.code}.", None)
+    places = ", ".join(islice(differences(figures(stored), figures(json.loads(fresh.body))), 5))
+    return _differs(claims, f"the result differs at {places}.", fresh.verdict) if places else []
 
 
-def _differs(stored: Json, claims: Json, how: str, verdict: Verdict | None) -> list[Json]:
+def _differs(claims: Json, how: str, verdict: Verdict | None) -> list[Json]:
     """The digests hold. If an earlier release made the audit, it is the method that has changed since."""
     if Version(claims["version"]) >= Version(__version__):
         return [mismatch("figures_differ", f"Computed again, {how}")]
-    if altered := _altered_headlines(stored, claims["headlines"]):
-        return altered
     detail = (
         f"The audit is intact. Evenhand {claims['version']} gave it the verdict {claims['verdict'] or 'none'}, and the "
         f"method has been corrected since: {__version__} gives {verdict or 'none'}, and {how}"
@@ -133,10 +142,8 @@ def _differs(stored: Json, claims: Json, how: str, verdict: Verdict | None) -> l
     return [mismatch("corrected_since", detail) | {"audited_verdict": claims["verdict"], "current_verdict": verdict}]
 
 
-def _is_intact(body: str, claims: Json) -> bool:
-    if _text_digest(body) != claims["stored_result_sha256"]:
-        return False
-    checks = Result.model_validate(result := json.loads(body)).checks
+def holds_together(result: Json, claims: Json) -> bool:
+    checks = Result.model_validate(result).checks
     derived = result_digest(result), policy.verdict(checks), policy.summarise(checks)
     return derived == (claims["result_sha256"], claims["verdict"], claims["summary"])
 

@@ -1,7 +1,7 @@
 """Stored batches, as the engine reads them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Self
@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evenhand.cells.nested import holds_nested, reach, split_path
-from evenhand.cells.notation import Notation
-from evenhand.cells.text import as_text
+from evenhand.cells.notation import DateOrder, Notation
+from evenhand.cells.text import as_text, name_key
 from evenhand.core.arrays import Json
 from evenhand.core.counting.pieces import PIECE_CELLS, PIECE_ROWS, Source, match_columns, unusable_column
 from evenhand.core.counting.selection import check_columns
 from evenhand.errors import ProblemError, quote
 from evenhand.ingest.convert import ConvertedFile
+from evenhand.schemas.batch import ARRIVAL
 from evenhand.schemas.spec import Spec
 
 # Opening a file costs more than reading a small one, so these stay in memory between passes, up to a budget.
@@ -36,6 +37,9 @@ class StoredBatch:
     sha256: str = ""
     model_version: str | None = None
     table: str | None = None
+    sealed: bool = False
+    # How its file was read.
+    options: Json = field(default_factory=dict)
 
     @classmethod
     def of(cls, converted: ConvertedFile) -> Self:
@@ -54,11 +58,11 @@ def check_batches(spec: Spec, batches: Sequence[StoredBatch], windowed: bool) ->
 
 
 def open_sources(
-    batches: Sequence[StoredBatch], paths: Sequence[Path], wanted: Sequence[str], may_lack: str | None = None
+    batches: Sequence[StoredBatch], paths: Sequence[Path], wanted: Sequence[str], may_lack: Collection[str] = ()
 ) -> list[Source]:
-    """`wanted` lists every column that will be read. `may_lack` is one that other batches can bring in its place."""
+    """`wanted` lists every column that will be read. `may_lack` has those that other batches can bring."""
     sources, budget = [], CACHED_CELLS
-    match = cache(lambda *names: match_columns(wanted, names))
+    match = cache(lambda *names: match_columns([*wanted, ARRIVAL], names))
     for batch, path in zip(batches, paths, strict=True):
         notations = batch.notations
         matched = match(*notations)
@@ -72,9 +76,37 @@ def open_sources(
             read = partial(_read_with_paths, batch, read, inner, may_lack)
             notations |= dict.fromkeys(inner, Notation())
         sources.append(
-            Source(batch.id, batch.rows, notations, read, batch.kind, batch.sha256, batch.model_version, batch.table)
+            Source(
+                batch.id,
+                batch.rows,
+                notations,
+                read,
+                batch.kind,
+                batch.sha256,
+                batch.model_version,
+                batch.table,
+                batch.sealed,
+            )
         )
     return sources
+
+
+def with_one_date_order(sources: list[Source]) -> list[Source]:
+    """Where the batches that show whether the day or the month comes first all agree, that holds for the others."""
+    shown: dict[str, set[DateOrder]] = {}
+    for name, notation in {item for source in sources for item in source.columns.items()}:
+        if notation.date_order and notation.date_order != "ambiguous":
+            shown.setdefault(name_key(name), set()).add(notation.date_order)
+
+    def settled(name: str, notation: Notation) -> Notation:
+        orders = shown.get(name_key(name), ()) if notation.date_order == "ambiguous" else ()
+        return notation._replace(date_order=next(iter(orders))) if len(orders) == 1 else notation
+
+    return (
+        [replace(one, columns={name: settled(name, own) for name, own in one.columns.items()}) for one in sources]
+        if shown
+        else sources
+    )
 
 
 def _paths_into(batch: StoredBatch, names: list[str]) -> dict[str, tuple[str, str]]:
@@ -84,10 +116,10 @@ def _paths_into(batch: StoredBatch, names: list[str]) -> dict[str, tuple[str, st
 
 
 def _read_with_paths(
-    batch: StoredBatch, read: Read, inner: dict[str, tuple[str, str]], may_lack: str | None, names: list[str]
+    batch: StoredBatch, read: Read, inner: dict[str, tuple[str, str]], may_lack: Collection[str], names: list[str]
 ) -> Iterator[pa.Table]:
     asked = {name: inner[name] for name in names if name in inner}
-    unseen = [name for name in asked if name != may_lack]
+    unseen = [name for name in asked if name not in may_lack]
     for table in read(list(dict.fromkeys(asked[name][0] if name in asked else name for name in names))):
         for name, (holder, path) in asked.items():
             cells = reach(table[holder].combine_chunks(), [path]).get(path, pa.nulls(len(table), pa.string()))

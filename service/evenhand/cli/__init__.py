@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from evenhand import __version__
-from evenhand.cli import auditing, keys, service
+from evenhand.cli import auditing, evidence, keys, service
 from evenhand.errors import EvenhandError
 
 ERROR_EXIT = 2
@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (auditing.audit, auditing.suggest, service.serve, service.worker, service.migrate):
+for command in (auditing.audit, auditing.suggest, evidence.verify, service.serve, service.worker, service.migrate):
     app.command()(command)
 app.add_typer(keys.app, name="keys")
 

@@ -22,6 +22,7 @@ app = typer.Typer(help="Make, list and revoke keys.", no_args_is_help=True, rich
 
 
 class Scope(StrEnum):
+    ingest = "ingest"
     read = "read"
     write = "write"
     admin = "admin"
@@ -50,7 +51,7 @@ def _transaction() -> Iterator["Session"]:
 @app.command()
 def create(
     project: Annotated[list[str], typer.Option(help="Repeat it for a read key that covers several.")],
-    scope: Annotated[Scope, typer.Option(help="Each includes the one before.")],
+    scope: Annotated[Scope, typer.Option(help="`write` includes `ingest` and `read`; `admin` includes all.")],
     name: Annotated[str | None, typer.Option(help="What the key is for.")] = None,
     expires_at: Annotated[str | None, typer.Option(help="A date or an RFC 3339 time.")] = None,
 ) -> None:

@@ -11,6 +11,13 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from evenhand.client.outcome import AuditResult
+from evenhand.core.wording.phrases import quoted
+from evenhand.report.audited import Audited
+from evenhand.report.checks import told
+from evenhand.report.thresholds import advice
+from evenhand.schemas.spec import Spec
+
 Json = dict[str, Any]
 STYLES = {"pass": "green", "fail": "bold red", "inconclusive": "yellow", "warning": "yellow", "info": "dim"}
 MOST_GROUPS = 30
@@ -33,32 +40,44 @@ def progress_bar() -> Iterator[Callable[[float], None] | None]:
         yield lambda share: bar.update(task, completed=share)
 
 
-def render(audit: Json) -> str:
+def render(audit: AuditResult, spec: Spec) -> str:
+    assert audit.result
     console = Console()
     if not console.is_terminal:
         console.width = LOG_WIDTH
     with console.capture() as captured:
-        _show(audit, console)
+        _show(audit.to_dict(), Audited(audit.result, spec), console)
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
-def _show(audit: Json, console: Console) -> None:
+def _show(audit: Json, audited: Audited, console: Console) -> None:
     result = audit["result"]
+    checks = [
+        (one.outcome, f"{one.rule}{f'; {quoted(one.worse_off)} is worse off' if one.worse_off else ''}. {one.sentence}")
+        for one in told(audited)
+    ]
+    if said := advice(audited.result, audited.spec):
+        checks.append(("info", said))
+    if checks:
+        console.print(Text("Checks", "bold"), _listed(checks), "", sep="\n")
     console.print(_measurements(result["measurements"]))
     for table in _group_tables(result["measurements"]):
         console.print(table)
     notes = [(finding["severity"], finding["message"]) for finding in result["findings"]]
     if missing := [f"{column} ({people:,})" for column, people in result["data"]["missing"].items() if people]:
         notes.append(("info", f"Some people have no value in {', '.join(missing)}."))
-    notes += [(check["outcome"], check["reason"]) for check in result["checks"]]
-    listed = Table.grid(padding=(0, 2))
-    for kind, sentence in notes:
-        listed.add_row(Text(kind, STYLES[kind]), Text(inert(sentence)))
-    console.print(listed)
+    console.print(_listed(notes))
     verdict = Text(audit["verdict"] or "none, since the spec has no policy", STYLES.get(audit["verdict"], ""))
     console.print(Text.assemble("\nVerdict: ", verdict))
     receipt = f"audit {audit['id']}; result_sha256 {audit['provenance']['result_sha256']}"
     console.print(Text(f"{result['data']['people']:,} people; {receipt}", "dim"), soft_wrap=True)
+
+
+def _listed(notes: list[tuple[str, str]]) -> Table:
+    listed = Table.grid(padding=(0, 2))
+    for kind, sentence in notes:
+        listed.add_row(Text(kind, STYLES[kind]), Text(inert(sentence)))
+    return listed
 
 
 def _table(title: str, headings: list[str], rows: list[list[str]]) -> Table:

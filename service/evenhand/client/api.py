@@ -24,6 +24,7 @@ from evenhand.client.arguments import (
     jsonable,
     read_options,
 )
+from evenhand.client.logger import PredictionLogger
 from evenhand.client.outcome import AuditResult, require_result
 from evenhand.client.specs import SpecLike, as_json, read_spec
 from evenhand.client.transport import Transport
@@ -31,6 +32,7 @@ from evenhand.errors import not_found
 from evenhand.schemas.audit import UNFINISHED, ListedAudit, Model, Verification
 from evenhand.schemas.base import Page
 from evenhand.schemas.batch import Batch, Kind, split_record
+from evenhand.schemas.evidence import Review, ReviewDecision
 from evenhand.schemas.headline import Comparison
 from evenhand.schemas.monitor import Monitor, Point
 from evenhand.schemas.result import Verdict
@@ -99,19 +101,18 @@ class Client:
             for part in (parts := tables.parts_of(data, labels, attributes, parsed)):
                 scratch, own = Path(tempfile.mkdtemp(dir=folder)), options if part is parts[0] else read_options(None)
                 file = tables.as_file(part.data, part.wanted, scratch, part.partly)
+                source = tables.digest_of(file) if tables.is_path(part.data) else None
                 if tables.is_path(part.data) or own.model_fields_set:
                     file = tables.cut_down(file, parsed, own, scratch, part.wanted, part.partly)
-                files.append((file, {"date_order": own.date_order}))
+                files.append((file, given({"date_order": own.date_order, "source_sha256": source})))
             # Stored or checked before the rows are sent, so that a faulty spec leaves no rows behind.
             spec_id = spec_id or self.create_spec(as_json(parsed) | {"name": spec_name}).id
             # A batch that names no model is in no window, nor is a table with a name of its own.
             filed_under, own_name = (given(identity), "") if stream else ({}, f" ({uuid.uuid4().hex[:8]})")
-            batches = [
-                self.upload(
-                    file, read=own, kind=part.kind, table=part.table and part.table + own_name, **filed_under
-                ).id
-                for part, (file, own) in zip(parts, files, strict=True)
-            ]
+            batches = []
+            for part, (file, query) in zip(parts, files, strict=True):
+                query |= given({"kind": part.kind, "table": part.table and part.table + own_name}) | filed_under
+                batches.append(self._transport.call(Batch, "POST", "/v1/batches", file=file, params=query).id)
         queued = self.submit(spec_id=spec_id, batch_ids=batches, metadata=metadata, **given(identity))
         return self.wait(queued.id, timeout=timeout, on_progress=on_progress)
 
@@ -167,6 +168,16 @@ class Client:
         """One self-contained HTML page."""
         return self._transport.send("GET", _path("audits", audit_id, "report")).text
 
+    def evidence(self, audit_id: str, *, rows: bool = False) -> bytes:
+        """The signed zip. With `rows` it needs an admin key."""
+        return self._transport.send("GET", _path("audits", audit_id, "evidence"), params={"rows": rows}).content
+
+    def review(
+        self, audit_id: str, *, decision: ReviewDecision, reviewer: str, note: str, expires_at: Time | None = None
+    ) -> Review:
+        body = given({"decision": decision, "reviewer": reviewer, "note": note, "expires_at": expires_at})
+        return self._transport.call(Review, "POST", _path("audits", audit_id, "reviews"), json=body)
+
     def compare(self, audit_ids: Sequence[str]) -> Comparison:
         return self._transport.call(Comparison, "GET", "/v1/comparisons", params={"audits": ",".join(audit_ids)})
 
@@ -191,6 +202,26 @@ class Client:
             return self._transport.call(
                 Batch, "POST", "/v1/batches", file=file, params=given(query | options.model_dump())
             )
+
+    def logger(
+        self,
+        model: str,
+        *,
+        model_version: str | None = None,
+        stream: str | None = None,
+        kind: Kind = "predictions",
+        columns: Sequence[str] | None = None,
+        buffer_rows: int = 100_000,
+        flush_seconds: float = 1.0,
+    ) -> PredictionLogger:
+        """For the serving path: its `log(row)` returns at once, and a thread posts the rows."""
+        query = {"model": model, "model_version": model_version, "stream": stream, "kind": kind}
+        check_identity({name: query[name] for name in ("model", "model_version", "stream")}, None)
+        query["columns"] = read_options({"columns": columns}).columns
+        return PredictionLogger(self._transport, given(query), buffer_rows, flush_seconds)
+
+    def get_spec(self, spec_id: str) -> StoredSpec:
+        return self._transport.call(StoredSpec, "GET", _path("specs", spec_id))
 
     def get_batch(self, batch_id: str) -> Batch:
         return self._transport.call(Batch, "GET", _path("batches", batch_id))

@@ -47,7 +47,11 @@ class NotPassedError(EvenhandError):
             return f"Audit {audit.id} has no result: its status is {audit.status}."
         if audit.verdict is None:
             return f"Audit {audit.id} has no policy, so it cannot pass. Give the spec a `policy` or a `preset`."
-        reasons = [f"- {check.outcome}: {check.reason}" for check in audit.result.checks if check.outcome != "pass"]
+        reasons = [
+            f"- {check.outcome}: {check.reason}"
+            for check in audit.result.checks
+            if check.outcome != "pass" and check.severity == "error"
+        ]
         return "\n".join([f"The verdict of audit {audit.id} is {audit.verdict}.", *reasons])
 
 

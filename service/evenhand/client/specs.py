@@ -47,6 +47,8 @@ def read_spec(given: SpecLike) -> Spec:
     if not isinstance(fields, dict):
         detail = f"{quote(given)} holds no spec, which is a dictionary in JSON or YAML with a `context_schema`."
         raise ProblemError("invalid_spec", detail)
+    # A stored spec, as the API gives it, holds the spec itself under this name.
+    fields = fields["spec"] if {"spec", "sha256"} <= fields.keys() else fields
     try:
         return Spec.model_validate(fields)
     except ValidationError as error:

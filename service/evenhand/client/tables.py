@@ -1,5 +1,6 @@
 """From what a caller holds to a file that can be sent."""
 
+import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -51,6 +52,11 @@ def parts_of(data: Any, labels: Any, attributes: Mapping[str, Any] | None, spec:
         further.append(Part(table, "attributes", name, [schema.person, *spec.columns()], True))
     key = [name for name in (schema.person or schema.id,) if name and further]
     return [Part(data, "predictions", None, [*key, *spec.columns()], bool(further)), *further]
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def as_file(data: Any, wanted: Sequence[str] | None, scratch: Path, partly: bool = False) -> Path:

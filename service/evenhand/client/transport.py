@@ -34,7 +34,13 @@ class Transport:
             self.http = httpx.Client(base_url=url, headers=headers, timeout=httpx.Timeout(900, connect=10))
         except httpx.InvalidURL:
             raise ProblemError("invalid_url", "The service's URL is not valid. Check its host and port.") from None
-        self._retries = retries
+        self._url, self._key, self._retries = url, key, retries
+
+    def without_retries(self, timeout: float) -> "Transport":
+        """With connections of its own."""
+        other = Transport(self._url, self._key, 0)
+        other.http.timeout = httpx.Timeout(timeout)
+        return other
 
     def call(self, shape: type[Shape], method: str, path: str, **request: Any) -> Shape:
         answer = self.send(method, path, **request)
@@ -51,19 +57,20 @@ class Transport:
         wait: float = 0,
         file: Path | None = None,
         removes: bool = False,
+        key: str | None = None,
         **request: Any,
     ) -> httpx.Response:
         """A request that `removes` its target is done if a later attempt finds none."""
         headers = {"Prefer": f"wait={round(wait)}"} if round(wait) else {}
         if method == "POST":
             # One key for every attempt: the first may have been carried out even if its answer was lost.
-            headers["Idempotency-Key"] = uuid.uuid4().hex
+            headers["Idempotency-Key"] = key or uuid.uuid4().hex
         for attempt in range(self._retries + 1):
             pause = min(FIRST_PAUSE * 2**attempt, LONGEST_PAUSE)
             try:
                 with ExitStack() as stack:
-                    content = stack.enter_context(file.open("rb")) if file else None
-                    response = self.http.request(method, path, headers=headers, content=content, **request)
+                    content: dict[str, Any] = {"content": stack.enter_context(file.open("rb"))} if file else {}
+                    response = self.http.request(method, path, headers=headers, **content, **request)
             except httpx.TransportError as error:
                 where = self.http.base_url.copy_with(userinfo=b"")
                 problem = ProblemError("unreachable", f"Cannot reach {where} ({type(error).__name__}).", 503)
@@ -71,10 +78,10 @@ class Transport:
                 if response.is_success or (removes and attempt and response.status_code == 404):
                     return response
                 problem = _problem(response)
-                if problem.status not in TRANSIENT and problem.code != "idempotency_in_flight":
+                if not may_pass(problem):
                     raise problem
                 if (asked := response.headers.get("Retry-After", "")).isdecimal():
-                    pause = min(int(asked), LONGEST_RETRY_AFTER)
+                    pause = problem.members["retry_after"] = min(int(asked), LONGEST_RETRY_AFTER)
             if attempt < self._retries:
                 time.sleep(pause)
         raise problem
@@ -89,6 +96,10 @@ class Transport:
             if not page.has_more:
                 return
             query["starting_after"] = getattr(page.data[-1], cursor)
+
+
+def may_pass(problem: ProblemError) -> bool:
+    return problem.status in TRANSIENT or problem.code == "idempotency_in_flight"
 
 
 def _problem(response: httpx.Response) -> ProblemError:

@@ -18,8 +18,8 @@ from evenhand.core.counting.persons import PERSON, Persons, find_units
 from evenhand.core.counting.pieces import Source
 from evenhand.core.counting.selection import Selection, Window, check_columns, select
 from evenhand.core.counting.summaries import Summary, Tally
-from evenhand.core.explore import exploration_needs, explore, thresholds
-from evenhand.core.judging import answers, left_out
+from evenhand.core.explore import exploration_needs, explore
+from evenhand.core.judging import answers, left_out, thresholds
 from evenhand.core.judging.findings import gather_findings
 from evenhand.core.judging.grounds import Grounds
 from evenhand.core.judging.policy import limit_checks, run_checks

@@ -1,6 +1,7 @@
 """Writes an uploaded file as the Parquet file that is stored, and says what was read."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from evenhand.ingest.problems import no_rows
 from evenhand.ingest.profile import Profile
 from evenhand.ingest.tidy import tidy
 from evenhand.limits import Limits
-from evenhand.schemas.batch import Column, Layout, ReadOptions
+from evenhand.schemas.batch import ARRIVAL, Column, Layout, ReadOptions
 
 # One Parquet file whose columns are named as the batch's are, with the cells as they were read.
 STORAGE_VERSION = 1
@@ -46,6 +47,19 @@ def convert(source: Path, scratch: Path, options: ReadOptions, limits: Limits) -
 def convert_rows(rows: list[dict[str, Any]], scratch: Path, limits: Limits) -> ConvertedFile:
     layout = Layout(format="json", encoding="utf-8")
     return _write(read_rows(rows, limits, scratch), layout, scratch, ReadOptions(), limits)
+
+
+def convert_posts(source: Path, scratch: Path, options: ReadOptions, limits: Limits) -> ConvertedFile:
+    """Each line has when a post arrived, in microseconds, and its rows."""
+
+    def timed(table: pa.Table) -> pa.Table:
+        times = table[ARRIVAL].cast(pa.int64()).cast(pa.timestamp("us", "UTC"))
+        return table.drop_columns(ARRIVAL).append_column(ARRIVAL, times)
+
+    with source.open("rb") as file:
+        rows = (row | {ARRIVAL: str(arrived)} for arrived, posted in map(json.loads, file) for row in posted)
+        tables = map(timed, read_rows(rows, limits, scratch))
+        return _write(tables, Layout(format="json", encoding="utf-8"), scratch, options, limits)
 
 
 def _write(

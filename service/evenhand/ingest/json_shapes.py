@@ -52,6 +52,34 @@ def rows_of_payload(line: Any, names: list[str] | None) -> Iterator[Row]:
     return (times | as_row(row) for row in _side_by_side(parts))
 
 
+def rows_of_inference(body: Any, is_request: bool, names: list[str] | None) -> list[Row]:
+    """A request or a response, in protocol V1 or V2. `names` is for the one input that has so many values."""
+    first, second = ("instances", "inputs") if is_request else ("predictions", "outputs")
+    document = body if isinstance(body, dict) else {}
+    if not is_request and isinstance(answers := document.get(first), list) and answers:
+        return [{first: answer[0] if isinstance(answer, list) and len(answer) == 1 else answer} for answer in answers]
+    held = document.get(first) or document.get(second)
+    if (
+        isinstance(held, list)
+        and held
+        and all(isinstance(one, dict) and {"name", "shape", "data"} <= one.keys() for one in held)
+    ):
+        parts = []
+        for tensor in held:
+            length, rows = _tensor(name := str(tensor["name"]), tensor["shape"], tensor["data"])
+            width = math.prod(map(int, tensor["shape"][1:]))
+            named = is_request and (len(held) == 1 or len(names or ()) == width > 1)
+            parts.append(Part(name, length, _named(name, rows, names if named else None), joins=True))
+    else:
+        parts = list(
+            _parts_under(first if first in document else second, {first: held, second: held}, names, (first, second))
+        )
+    if not parts or not (found := [as_row(row) for row in _side_by_side(parts)]):
+        detail = f"The body has no rows under `{first}`, as in protocol V1, nor tensors under `{second}`, as in V2."
+        raise ProblemError("unknown_protocol", detail)
+    return found
+
+
 def as_row(row: Any) -> Row:
     if row is not None and not isinstance(row, dict):
         raise ProblemError("invalid_json", f"One of the rows is not an object. {SHAPES}")

@@ -16,8 +16,9 @@ from evenhand.ingest.grids import in_chunks, read_grid
 from evenhand.ingest.json_cursor import Cursor, LongList, LongObject, too_deep
 from evenhand.ingest.json_shapes import LISTS, OBJECTS, SHAPES, as_list, as_row, is_payload, rows_of, rows_of_payload
 from evenhand.ingest.problems import cell_too_long, duplicate_column, too_many_columns
+from evenhand.ingest.tidy import LONGEST_NAME, tidy
 from evenhand.limits import Limits
-from evenhand.schemas.batch import Layout, ReadOptions, split_record
+from evenhand.schemas.batch import ARRIVAL, Layout, ReadOptions, split_record
 
 
 def read_json(text: TextIO, options: ReadOptions, limits: Limits, layout: Layout, scratch: Path) -> Iterator[pa.Table]:
@@ -45,6 +46,26 @@ def read_json(text: TextIO, options: ReadOptions, limits: Limits, layout: Layout
 
 def read_rows(rows: Iterable[Any], limits: Limits, scratch: Path) -> Iterator[pa.Table]:
     return _in_whole_characters(_widened(_from_objects(rows, limits), scratch))
+
+
+def check_rows(rows: list[dict[str, Any]], limits: Limits) -> str:
+    """Refuses rows that could not be stored. Returns them as JSON."""
+    try:
+        text = json.dumps(rows, separators=(",", ":"))
+    except RecursionError:
+        raise too_deep(limits) from None
+    names = {name for row in rows for name in row}
+    keys = {name_key(name) for name in names if 0 < len(name.strip()) <= LONGEST_NAME}
+    if ARRIVAL in keys:
+        raise ProblemError("duplicate_column", f"Evenhand adds the column {ARRIVAL} itself. Rename yours.")
+    if len(keys) >= limits.max_columns:
+        raise too_many_columns(limits)
+    is_flat = not any(isinstance(value, list | dict) for row in rows for value in row.values())
+    # Reading them as a table costs more than the rest of a request, so plain rows are spared it.
+    if not (is_flat and len(keys) == len(names) and len(text) <= limits.max_cell_bytes and "\\ud" not in text):
+        for table in _in_whole_characters(_from_objects(rows, limits)):
+            list(tidy([table], ReadOptions(), limits, Layout(format="json")))
+    return text
 
 
 def _in_whole_characters(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:

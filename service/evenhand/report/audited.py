@@ -9,9 +9,8 @@ from evenhand.core.arrays import Json
 from evenhand.core.catalog import metric_for, title_of
 from evenhand.core.measuring.metric import Metric
 from evenhand.core.wording.phrases import crossed, quoted
-from evenhand.schemas.audit import Audit
 from evenhand.schemas.context import Adjustment
-from evenhand.schemas.result import Check, Measurement, SweepResult
+from evenhand.schemas.result import Check, Measurement, Result, SweepResult
 from evenhand.schemas.spec import Spec
 
 WORST_FIRST = ("fail", "inconclusive", "pass")
@@ -62,9 +61,9 @@ class Measure:
 
 
 class Audited:
-    def __init__(self, audit: Audit, spec: Spec) -> None:
-        assert audit.result
-        self.audit, self.result, self.spec, self.schema = audit, audit.result, spec, spec.context_schema
+    def __init__(self, result: Result, spec: Spec) -> None:
+        self.result, self.spec, self.schema = result, spec, spec.context_schema
+        self.checks = sorted(result.checks, key=_urgency)
         self.alpha, self.confidence = spec.alpha, f"{spec.confidence * 100:.10g}%"
         self.adverse = self.schema.positive_is == "adverse"
         self.requests = {request.key: request for request in spec.metrics or []}
@@ -117,6 +116,10 @@ class Audited:
 def sweep_of(measurement: Measurement) -> SweepResult:
     assert measurement.sweep
     return measurement.sweep
+
+
+def _urgency(check: Check) -> tuple[bool, bool, int]:
+    return check.outcome == "pass", check.severity == "warning", WORST_FIRST.index(check.outcome)
 
 
 def _identity(about: Check | Measurement) -> tuple[object, ...]:

@@ -8,7 +8,7 @@ from evenhand.core.wording.phrases import Interval, capital, gap_in, lowered, nu
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.meaning import SAME_FIGURE, shown
 from evenhand.report.rates import Rate, figure_of
-from evenhand.schemas.result import Check, Measurement
+from evenhand.schemas.result import Check, Measurement, StratumGroup
 
 
 class Origin(NamedTuple):
@@ -17,6 +17,8 @@ class Origin(NamedTuple):
     sureness: float
     who: str
     clause: str
+    # The group that is worse off, where the figure is good or bad for it.
+    behind: list[str] | None = None
 
 
 def origin_of(audited: Audited, check: Check) -> str:
@@ -30,24 +32,49 @@ def origin_of(audited: Audited, check: Check) -> str:
         return f"Among the {change.n:,} people with an answer from both, it is {figures}."
     if check.stratum:
         return _in_the_stratum(audited, check)
-    origins = list(_origins(audited, check))
-    own = [origin for origin in origins if abs(origin.value - check.value) <= SAME_FIGURE]
-    if not own:
+    if not (found := _giver_and_surest(audited, check)):
         return ""
-    giver, surest = (max(among, key=lambda origin: origin.sureness) for among in (own, origins))
+    giver, surest = found
     where = "on average within the context, " if check.context else ""
-    # A tiny group often has the most extreme figure, while a large one is the reason that the check fails.
-    if check.outcome == "fail" and check.evidence != "point" and surest.sureness > giver.sureness:
+    if surest is not giver:
         return f"That figure comes from {giver.who}, but the surest evidence is that {where}{surest.clause}."
     return capital(f"{where}{giver.clause}.")
 
 
-def _in_the_stratum(audited: Audited, check: Check) -> str:
-    measure = audited.measure_of(check)
+def worse_off(audited: Audited, check: Check) -> list[str] | None:
+    if check.stratum:
+        cells, figure = _cells_of(audited, check), figure_of(audited, audited.measure_of(check))
+        if len(cells) < 2 or not figure or not figure.benefit or cells[0].value == cells[-1].value:
+            return None
+        return cells[-1 if figure.benefit < 0 or audited.measure_of(check).is_disparity else 0].group
+    taken = audited.measurement_of(check)
+    found = _giver_and_surest(
+        audited, check.model_copy(update={"field": "value", "value": taken.value}) if check.field == "change" else check
+    )
+    return found[1].behind if found else None
+
+
+def _giver_and_surest(audited: Audited, check: Check) -> tuple[Origin, Origin] | None:
+    """A tiny group often has the most extreme figure, while a large one is the reason that the check fails."""
+    origins = list(_origins(audited, check))
+    own = [origin for origin in origins if check.value is not None and abs(origin.value - check.value) <= SAME_FIGURE]
+    if not own:
+        return None
+    giver, surest = (max(among, key=lambda origin: origin.sureness) for among in (own, origins))
+    by_interval = check.outcome == "fail" and check.evidence != "point"
+    return giver, surest if by_interval and surest.sureness > giver.sureness else giver
+
+
+def _cells_of(audited: Audited, check: Check) -> list[StratumGroup]:
     taken = audited.measurement_of(check)
     compared = [group.group for group in taken.groups if group.compared]
     cells = [group for stratum in taken.strata if stratum.stratum == check.stratum for group in stratum.groups]
-    cells = sorted((c for c in cells if c.value is not None and c.group in compared), key=lambda c: c.value or 0)
+    return sorted((c for c in cells if c.value is not None and c.group in compared), key=lambda c: c.value or 0)
+
+
+def _in_the_stratum(audited: Audited, check: Check) -> str:
+    measure = audited.measure_of(check)
+    cells = _cells_of(audited, check)
     figure = figure_of(audited, measure)
     if len(cells) < 2 or not figure or measure.is_disparity:
         return ""
@@ -81,7 +108,7 @@ def _gaps(audited: Audited, measure: Measure, taken: Measurement) -> Iterator[Or
             one, side, other = (high, "above", low) if figure.benefit < 0 else (low, "below", high)
             how = f"{gap_in(figure.unit, size if side == 'above' else -size).replace('percentage ', '')} {side}"
             told = named.against(figure, pair.rate or "value", one, how, other)
-            yield Origin(size, _clear_of_zero(pair.interval), *told)
+            yield Origin(size, _clear_of_zero(pair.interval), *told, one if figure.benefit else None)
 
 
 def _ratios(figure: Rate, taken: Measurement, reference: list[str] | None, to_reference: bool) -> Iterator[Origin]:
@@ -96,7 +123,12 @@ def _ratios(figure: Rate, taken: Measurement, reference: list[str] | None, to_re
             one, other, ratio, high = other, one, 1 / ratio if ratio else 0, 1 / low if low else None
         if ratio is not None:
             told = named.against(figure, "value", one, f"{number(ratio)} times", other)
-            yield Origin(ratio, -math.inf if high is None else -high, *told)
+            yield Origin(
+                ratio,
+                -math.inf if high is None else -high,
+                *told,
+                (one if (ratio < 1) == (figure.benefit > 0) else other) if figure.benefit and ratio != 1 else None,
+            )
 
 
 def _groups(figure: Rate, taken: Measurement, is_disparity: bool) -> Iterator[Origin]:
@@ -108,7 +140,13 @@ def _groups(figure: Rate, taken: Measurement, is_disparity: bool) -> Iterator[Or
         if is_disparity:
             more, less = ("unfavourable", "favourable") if (group.value or 0) > 0 else ("favourable", "unfavourable")
             clause = f"{who} gets {number(size * 100, 1)} points more of the {more} decisions than of the {less} ones"
-        yield Origin(size, round(_clear_of_zero(group.interval), 9), who, clause)
+        yield Origin(
+            size,
+            round(_clear_of_zero(group.interval), 9),
+            who,
+            clause,
+            group.group if (group.value or 0) > 0 and figure.benefit else None,
+        )
 
 
 def _clear_of_zero(interval: Interval) -> float:

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from datetime import datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -14,7 +15,8 @@ from evenhand.core.wording import phrases as words
 from evenhand.core.wording.checks import why_undefined
 from evenhand.errors import visible
 from evenhand.report import findings, meaning, new_york, panels, thresholds
-from evenhand.report.audited import WORST_FIRST, Audited
+from evenhand.report.audited import Audited
+from evenhand.report.checks import rule_of
 from evenhand.report.findings import left_out
 from evenhand.report.lines import Chart, trade_off_chart
 from evenhand.report.meaning import particulars
@@ -22,23 +24,27 @@ from evenhand.report.origins import origin_of
 from evenhand.report.rates import favourable, in_words
 from evenhand.report.sections import sections
 from evenhand.report.style import POLICY, STYLE
+from evenhand.report.summary import summarise
 from evenhand.schemas.audit import Audit
-from evenhand.schemas.result import Check
+from evenhand.schemas.evidence import Review
 from evenhand.schemas.spec import Spec
 
 
-def render_report(audit: Json, spec: Json) -> str:
-    """`audit` is a succeeded audit as the API gives it, and `spec` its stored spec, with every default written out."""
-    audited = Audited(Audit.model_validate(audit), Spec.model_validate(spec))
-    checks = sorted(audited.result.checks, key=lambda check: WORST_FIRST.index(check.outcome))
+def render_report(audit: Json, spec: Json, review: Json | None = None) -> str:
+    """`audit` is as the API gives it, and `spec` its stored spec, with every default written out."""
+    shown = Audit.model_validate(audit)
+    if not shown.result:
+        return _TEMPLATES.get_template("no_result.html").render(audit=shown)
+    audited = Audited(shown.result, Spec.model_validate(spec))
     unjustified = [name for name, context in audited.schema.conditions.items() if not context.justified]
     search, score = audited.result.exploration and audited.result.exploration.thresholds, audited.schema.score
     return _TEMPLATES.get_template("report.html").render(
-        audit=audited.audit,
+        audit=shown,
+        review=review and Review.model_validate(review),
         spec=audited.spec,
         audited=audited,
         data=audited.result.data,
-        checks=checks,
+        checks=audited.checks,
         findings=findings.by_kind(audited),
         sections=sections(audited) if audited.result.data.people else [],
         advice=thresholds.advice(audited.result, audited.spec),
@@ -51,6 +57,13 @@ def render_report(audit: Json, spec: Json) -> str:
         new_york=new_york.tables(audited),
         metrics=[CATALOG[metric] for metric in dict.fromkeys(request.id for request in audited.requests.values())],
     )
+
+
+def render_summary(audit: Json, spec: Json, period: tuple[datetime, datetime] | None) -> str:
+    shown, declared = Audit.model_validate(audit), Spec.model_validate(spec)
+    assert shown.result
+    summary = summarise(Audited(shown.result, declared), shown, period)
+    return _TEMPLATES.get_template("summary.html").render(audit=shown, spec=declared, summary=summary)
 
 
 def _image(chart: Chart) -> str:
@@ -70,12 +83,6 @@ def _members(sentence: str) -> Markup:
     """The engine marks a spec's members with backticks. Those within quotation marks are a user's own."""
     text = str(escape(visible(sentence)))
     return Markup(re.sub(r"“.*?”|`([\w.]+)`", lambda found: f"<code>{found[1]}</code>" if found[1] else found[0], text))
-
-
-def _rule(check: Check) -> str:
-    """A rule with no name is known by its place in the policy, which people count from 1."""
-    place = re.fullmatch(r"policy\[([0-9]+)\]", check.rule)
-    return f"Rule {int(place[1]) + 1}" if place else f"Rule {words.quoted([check.rule])}"
 
 
 def _chance(p: float | None) -> str:
@@ -102,7 +109,7 @@ _TEMPLATES.globals |= {"policy": POLICY, "style": Markup(STYLE), "gist": meaning
 _TEMPLATES.filters |= {"forest": panels.of_check, "whole": "{:,}".format} | {
     function.__name__.removeprefix("_"): function
     for function in (
-        *(_chance, _code, _image, _members, _plain, _rule, particulars, meaning.reading, verdict, why_undefined),
+        *(_chance, _code, _image, _members, _plain, rule_of, particulars, meaning.reading, verdict, why_undefined),
         *(words.capital, words.counted, words.crossed, words.field_name, words.lowered, words.moment),
         *(words.name, words.number, words.percent, words.span),
     )

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evenhand.core.arrays import EQUAL_WITHIN
-from evenhand.core.explore.thresholds import obstacle, stretches
+from evenhand.core.judging.policy import verdict
+from evenhand.core.judging.thresholds import stretches
+from evenhand.core.specs.searchable import obstacle
 from evenhand.core.wording.phrases import listing, number, percent, quoted
 from evenhand.report.audited import Measure, sweep_of
 from evenhand.schemas.result import Measurement, Result, ThresholdSearch
@@ -17,7 +19,7 @@ HOW_TO_ASK = 'To see which thresholds would pass, add "explore": {"thresholds": 
 def advice(result: Result, spec: Spec) -> str:
     if result.exploration and (search := result.exploration.thresholds):
         return " ".join(_found(search))
-    unsettled = any(check.outcome != "pass" for check in result.checks)
+    unsettled = verdict(result.checks) in ("fail", "inconclusive")
     return HOW_TO_ASK if unsettled and not obstacle(spec) else ""
 
 

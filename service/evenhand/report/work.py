@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 
 from evenhand.core.arrays import Json
@@ -21,10 +22,16 @@ _AFTER_A_SPLIT = re.compile(r'(?<=[;\t\n])(?=[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20
 _NUMBER = re.compile(r"-[0-9]*\.?[0-9]+")
 
 
-def report(audit: str, spec: Json) -> str:
+def report(audit: str, spec: Json, review: Json | None) -> str:
     from evenhand.report.page import render_report
 
-    return render_report(json.loads(audit), spec)
+    return render_report(json.loads(audit), spec, review)
+
+
+def summary(audit: str, spec: Json, period: tuple[datetime, datetime] | None) -> str:
+    from evenhand.report.page import render_summary
+
+    return render_summary(json.loads(audit), spec, period)
 
 
 def table(audit: str, curves: bool) -> str:

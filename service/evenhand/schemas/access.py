@@ -7,14 +7,16 @@ from pydantic import Field
 
 from evenhand.schemas.base import AnyName, AnyOf, Input, Listing, Name, Output, Time
 
-Scope = Literal["read", "write", "admin"]
+Scope = Literal["ingest", "read", "write", "admin"]
 Action = Literal["create", "read", "list", "change", "cancel", "delete", "revoke", "erase"]
 # A project's name is part of the path that its batches are stored under.
 PROJECT_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}"
 
 
 class NewKey(Input):
-    scope: Scope = Field(description="Each includes the one before: read, write, admin.")
+    scope: Scope = Field(
+        description="`ingest` only sends rows. `write` includes that and `read`, and `admin` includes all."
+    )
     name: Name | None = None
     expires_at: Time | None = None
 
@@ -43,7 +45,7 @@ class LogEntry(Output):
     id: str
     project: str
     created_at: datetime
-    actor: str = Field(description="A key's id, a monitor's id, `open`, `command_line` or `retention`.")
+    actor: str = Field(description="A key's id, a monitor's id, `open`, `command_line`, `sealing` or `retention`.")
     action: Action
     resource: str = Field(description="An id, or the name of a list.")
     request_id: str | None

@@ -1,16 +1,19 @@
 """An audit: one spec run over some batches."""
 
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from evenhand.errors import ProblemError
 from evenhand.schemas.base import (
     AnyName,
     AnyOf,
     Input,
     Listing,
+    LocalTime,
     Name,
     Output,
     Paging,
@@ -18,8 +21,8 @@ from evenhand.schemas.base import (
     Problem,
     SpecVersion,
     Tables,
-    Time,
 )
+from evenhand.schemas.evidence import Review
 from evenhand.schemas.result import Result, Verdict
 from evenhand.schemas.spec import Spec
 
@@ -43,15 +46,19 @@ class Window(Input):
     model: Name
     stream: Name = "default"
     model_version: Name | None = None
-    start: Time | None = Field(default=None, alias="from", description="Inclusive.")
-    end: Time | None = Field(default=None, alias="to", description="Exclusive.")
+    start: LocalTime | None = Field(
+        default=None, alias="from", description="Inclusive. With no offset, in the schema's zone."
+    )
+    end: LocalTime | None = Field(default=None, alias="to", description="Exclusive.")
     tables: Tables = []
 
-    @model_validator(mode="after")
-    def _runs_forward(self) -> Self:
-        if self.start and self.end and self.start >= self.end:
-            raise ValueError("`from` must come before `to`")
-        return self
+    def in_utc(self, zone: str) -> Self:
+        start, end = (
+            at and at.replace(tzinfo=at.tzinfo or ZoneInfo(zone)).astimezone(UTC) for at in (self.start, self.end)
+        )
+        if start and end and start >= end:
+            raise ProblemError("invalid_request", "window: `from` must come before `to`.")
+        return self.model_copy(update={"start": start, "end": end})
 
 
 class NewAudit(Input):
@@ -86,7 +93,10 @@ class Summary(Output):
 
 class ProvenanceInput(Output):
     batch_id: str
-    sha256: str
+    sha256: str = Field(description="Of the file as it was sent.")
+    source_sha256: str | None = Field(
+        default=None, description="Of the sender's own file, which a client may cut down."
+    )
     stored_sha256: str
     rows: int
 
@@ -127,7 +137,8 @@ class ListedAudit(Output):
     spec_id: str
     spec_name: str | None
     spec_version: int | None
-    batch_ids: list[str]
+    batch_ids: list[str] = Field(description="In a list, only the first few, as in `provenance.inputs`.")
+    input_count: int | None = None
     window: AuditedWindow | None
     monitor_id: str | None
     tick: datetime | None = Field(description="The monitor's tick that it is for.")
@@ -150,6 +161,11 @@ class Shown(Parameters):
     )
 
 
+class InputListing(Parameters):
+    limit: int = Field(default=100, ge=1, le=1000)
+    starting_after: Name | None = Field(default=None, description="The last `batch_id` of the page before.")
+
+
 class AuditListing(Listing):
     model: AnyName | None = None
     model_version: AnyName | None = None
@@ -170,12 +186,14 @@ class Period(Output):
 class ModelAudit(ListedAudit):
     period: Period = Field(description="Its window; or its rows' times, to the hour; or when its batches arrived.")
     protected: list[str] = Field(description="Its spec's protected columns.")
+    review: Review | None = Field(default=None, description="The latest.")
 
 
 class Model(Output):
     model: str
     project: str
     verdict: Verdict | None = Field(description="The worst of its audits. One that did not run is inconclusive.")
+    review: Review | None = Field(default=None, description="The latest of any of its `audits`.")
     audits: list[ModelAudit] = Field(
         description="For each stream and spec, the newest, and any failure that still stands. Last submitted first."
     )

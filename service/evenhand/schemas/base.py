@@ -46,7 +46,13 @@ def _in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-Time = Annotated[datetime, Field(strict=False), BeforeValidator(_written_as_a_date), AfterValidator(_in_utc)]
+def _in_utc_if_zoned(time: datetime) -> datetime:
+    return _in_utc(time) if time.tzinfo else _in_utc(time).replace(tzinfo=None)
+
+
+_Written = Annotated[datetime, Field(strict=False), BeforeValidator(_written_as_a_date)]
+Time = Annotated[_Written, AfterValidator(_in_utc)]
+LocalTime = Annotated[_Written, AfterValidator(_in_utc_if_zoned)]
 
 
 class Input(BaseModel):

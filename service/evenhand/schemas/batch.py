@@ -12,6 +12,8 @@ from evenhand.schemas.base import AnyName, AnyOf, Listing, Name, Output, Paramet
 Kind = Literal["predictions", "labels", "attributes"]
 ColumnType = Literal["boolean", "integer", "number", "time", "text", "empty", "other"]
 Unusable = Literal["nested", "bytes", "formulas"]
+# The column that a batch of posted rows gains.
+ARRIVAL = "evenhand_arrived"
 MOST_FOOTER_ROWS = 30
 MOST_LABEL_ROWS = 5
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
@@ -68,7 +70,7 @@ class ReadOptions(Parameters):
     sheet: Name | None = Field(default=None, description="A workbook's sheet, by name or by number from 1.")
 
 
-class Upload(ReadOptions):
+class Destination(Parameters):
     model: Name | None = None
     model_version: Name | None = None
     stream: Name = "default"
@@ -81,6 +83,12 @@ class Upload(ReadOptions):
             raise ValueError("`table` names a table of attributes, so it needs `kind=attributes`")
         self.table = self.table or ("attributes" if self.kind == "attributes" else None)
         return self
+
+
+class Upload(Destination, ReadOptions):
+    source_sha256: str | None = Field(
+        default=None, pattern="^[0-9a-f]{64}$", description="Of your own file, if you send only a part of it."
+    )
 
 
 class Column(Output):

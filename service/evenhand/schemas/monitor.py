@@ -72,6 +72,8 @@ class Monitor(Output):
     delay: str
     paused: bool
     state: State
+    state_since: datetime | None = Field(default=None, description="The tick that began it. Null until a run has told.")
+    state_audit_id: str | None = Field(default=None, description="That tick's audit.")
     next_tick: datetime | None
     last_audit_id: str | None = Field(description="Of the latest point that has ended; null before the first.")
     warnings: list[str]
@@ -114,6 +116,7 @@ class Point(Output):
     audit_id: str
     status: Status
     verdict: Verdict | None
+    state: State | None = Field(default=None, description="The monitor's, after this run. Null for a backfill.")
     people: int | None
     figures: list[Headline]
 

@@ -32,7 +32,7 @@ _EXPECTED = {
     "string_unicode": "text of whole characters",
 }
 # pydantic puts the branch of a union in the path, as `list[float]`, `constrained-str` or `Quantiles`.
-_BRANCH = re.compile(r"[a-z-]+\[.*\]|constrained-\w+|str|int|float|bool|Quantiles|\[key\]")
+_BRANCH = re.compile(r"[a-z-]+\[.*\]|constrained-\w+|str|int|float|bool|Quantiles|TopFew|\[key\]")
 
 Fault = Mapping[str, Any]
 

@@ -253,6 +253,7 @@ class Check(Output):
     interval: Interval | None
     min: float | None
     max: float | None
+    severity: Literal["error", "warning"] = Field(default="error", description="A warning does not enter the verdict.")
     outcome: Verdict
     reason_code: str
     reason: str

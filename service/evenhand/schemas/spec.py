@@ -81,6 +81,7 @@ class Rule(Input):
         "gap, or the value alone.",
     )
     each_stratum: bool = Field(default=False, description="One check for each stratum of the context.")
+    severity: Literal["error", "warning"] = Field(default="error", description="A warning does not enter the verdict.")
     min_coverage: float = Field(default=0.5, ge=0, le=1)
 
     @model_validator(mode="after")
@@ -112,6 +113,20 @@ class Explore(Input):
     thresholds: bool = Field(default=False, description="Judge the policy at every threshold of the sweep's grid.")
 
 
+class Publication(Input):
+    """What only the auditor can say, for New York's published summary. It changes no figure."""
+
+    auditor: Prose | None = None
+    tool: Prose | None = Field(default=None, description="The tool that was audited. By default, the model's name.")
+    distribution_date: Name | None = Field(default=None, description="When the employer began to use the tool.")
+    data_source: Prose | None = None
+    data_explanation: Prose | None = Field(default=None, description="For test data, also why, and how they were made.")
+    data_period: Name | None = Field(default=None, description="By default the window, or the range of `time`.")
+    left_out: dict[Name, Prose] = Field(
+        default={}, description='By category, or "*" for any: why it has no impact ratio.'
+    )
+
+
 class Spec(Input):
     name: Name | None = None
     preset: Literal["four_fifths", "nyc_ll144"] | None = None
@@ -124,6 +139,7 @@ class Spec(Input):
     seed: int = Field(default=0, ge=0, le=2**53 - 1)
     policy: list[Rule] = Field(default=[], max_length=1000)
     explore: Explore | None = None
+    publication: Publication | None = None
 
     @model_validator(mode="after")
     def _has_something_to_measure(self) -> Self:

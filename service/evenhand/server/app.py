@@ -16,9 +16,13 @@ from evenhand.report.style import STYLE_SOURCE
 from evenhand.server.features.activity import routes as activity
 from evenhand.server.features.audits import routes as audits
 from evenhand.server.features.batches import routes as batches
+from evenhand.server.features.evidence import routes as evidence
 from evenhand.server.features.health import routes as health
 from evenhand.server.features.keys import routes as keys
 from evenhand.server.features.monitors import routes as monitors
+from evenhand.server.features.predictions import routes as predictions
+from evenhand.server.features.predictions.service import Inbox
+from evenhand.server.features.reviews import routes as reviews
 from evenhand.server.features.specs import routes as specs
 from evenhand.server.features.webhooks import routes as webhooks
 from evenhand.server.openapi import DESCRIPTION, openapi_document
@@ -27,7 +31,7 @@ from evenhand.server.settings import usable_cores
 from evenhand.server.web.auth import Gate
 from evenhand.server.web.observe import Observe, handle_problems
 
-FEATURES = (audits, batches, specs, monitors, webhooks, keys, activity, health)
+FEATURES = (audits, batches, predictions, specs, evidence, reviews, monitors, webhooks, keys, activity, health)
 FOLDER = Path(__file__).parent / "console"
 # A report that is shown from a blob inherits this policy, so it must allow the report's style sheet and images.
 POLICY = (
@@ -60,7 +64,7 @@ def create_app(runtime: Runtime, on_loopback: bool) -> FastAPI:
     app, registry = routed_app(), CollectorRegistry()
     app.state.runtime, app.state.registry = runtime, registry
     app.state.gate = Gate(runtime, on_loopback)
-    app.state.in_flight = set()
+    app.state.in_flight, app.state.inbox = set(), Inbox(runtime)
     # These bound how many child processes read files or draw reports at once, and so the memory that they use.
     app.state.child_slots = {
         "small": CapacityLimiter(4),

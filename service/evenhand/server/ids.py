@@ -10,8 +10,8 @@ _MICROSECOND = timedelta(microseconds=1)
 _ID = re.compile(r"[a-z]+_[0-9a-f]{26}")
 
 
-def new_id(prefix: str) -> str:
-    return f"{prefix}_{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
+def new_id(prefix: str, at_microsecond: int | None = None) -> str:
+    return f"{prefix}_{at_microsecond or time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
 
 
 def is_id(text: str) -> bool:

@@ -29,6 +29,11 @@ ERRORS = {
     "503": "The database or the storage is away. See `Retry-After`.",
     "507": "The disk is full.",
 }
+LOCATION = {"Location": {"description": "The path of what was made.", "schema": {"type": "string"}}}
+LOCATED = (
+    *(f"create_{noun}" for noun in ("audit", "batch", "spec", "monitor", "webhook", "key")),
+    *("run_monitor", "verify_audit"),
+)
 SPEC = {
     "context_schema": {
         "decision": {"column": "hired"},
@@ -67,18 +72,26 @@ def openapi_document(app: FastAPI) -> Json:
     del schemas["HTTPValidationError"], schemas["ValidationError"]
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     schemas |= problem.pop("$defs") | {"Problem": problem}
-    schemas["MetricRequest"] = _metric_request(schemas["MetricRequest"])
+    schemas |= _metric_requests(schemas["MetricRequest"])
     content = {PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     document["components"]["responses"] = {
         code: {"description": why, "content": content} for code, why in ERRORS.items()
     }
     document["components"]["responses"]["400"]["content"] = content | {"text/plain": {"schema": {"type": "string"}}}
+    document["components"]["responses"]["409"]["content"] = content | {"text/html": {"schema": {"type": "string"}}}
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             errors = _errors(path, method, operation)
             operation["responses"] |= {code: {"$ref": f"#/components/responses/{code}"} for code in errors}
+            for code in (
+                {"200", "201", "202"} & operation["responses"].keys() if operation["operationId"] in LOCATED else ()
+            ):
+                operation["responses"][code]["headers"] = LOCATION
             if example := EXAMPLES.get(operation["operationId"]):
                 operation["requestBody"]["content"]["application/json"]["example"] = example
+    message = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Message"}}}, "required": True}
+    answers = {"200": {"description": "Any 2xx ends the attempts, and 410 pauses the webhook."}}
+    document["webhooks"] = {"event": {"post": {"summary": "An event", "requestBody": message, "responses": answers}}}
     return document
 
 
@@ -87,8 +100,10 @@ def _errors(path: str, method: str, operation: Json) -> list[str]:
         return {"/readyz": ["503"], "/metrics": ["401", "403", "429"]}.get(path, [])
     has_body = "requestBody" in operation
     applies = {
-        "404": "{id}" in path or path in ("/v1/comparisons",) or (has_body and path in ("/v1/audits", "/v1/monitors")),
-        "409": method == "post" or path.endswith(("/report", "/comparisons", "/audits/{id}")),
+        "404": "{id}" in path
+        or path in ("/v1/comparisons", "/v1/signing-key")
+        or (has_body and path in ("/v1/audits", "/v1/monitors")),
+        "409": method == "post" or path.endswith(("/report", "/evidence", "/summary", "/comparisons", "/audits/{id}")),
         "410": path.startswith("/v1/batches/{id}/"),
         "413": has_body,
         "415": path == "/v1/batches" and has_body,
@@ -96,16 +111,20 @@ def _errors(path: str, method: str, operation: Json) -> list[str]:
     return [code for code in ERRORS if applies.get(code, True)]
 
 
-def _metric_request(generic: Json) -> Json:
-    """One branch for each metric in the catalog, with its own options."""
-    branches = [
-        {
-            "title": described.id,
+def _metric_requests(generic: Json) -> Json:
+    """One schema for each metric, with its own options. Generators of clients need each to have a name of its own."""
+    named = {
+        f"{described.id.title().replace('_', '')}Request": {
             "type": "object",
-            "properties": {**generic["properties"], "id": {"const": described.id}, **described.options},
+            "properties": {
+                **generic["properties"],
+                "id": {"type": "string", "const": described.id},
+                **described.options,
+            },
             "required": ["id", *described.required_options],
             "additionalProperties": False,
         }
         for described in map(entry, CATALOG.values())
-    ]
-    return {"title": generic["title"], "description": generic["description"], "anyOf": branches}
+    }
+    branches = [{"$ref": f"#/components/schemas/{name}"} for name in named]
+    return named | {"MetricRequest": {"description": generic["description"], "anyOf": branches}}

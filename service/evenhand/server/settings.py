@@ -39,8 +39,16 @@ class Settings(LimitSettings):
     data_dir: Path = Field(default=Path(".evenhand"), description="Holds the SQLite file, batches and scratch files.")
     database_url: str | None = Field(default=None, description="`postgresql://user:password@host/name`; else SQLite.")
     storage_url: str | None = Field(default=None, description="`s3://bucket/prefix`, or a folder, for the batches.")
+    signing_key_file: Path | None = Field(
+        default=None,
+        description="The Ed25519 key that signs evidence, in PEM. By default, `signing-key.pem` in the data folder.",
+    )
     cors_origins: Origins = Field(default=[], description="Origins whose pages may call the API, separated by commas.")
     log_level: LogLevel = Field(default="info", description="The least that is logged.")
+    public_url: str | None = Field(
+        default=None, pattern=r"^https?://\S+$", description="Where people reach the service, for links in alerts."
+    )
+    seal_seconds: float = Field(default=600, gt=0, description="How long posted rows wait before they become a batch.")
     retention_days: float | None = Field(default=None, gt=0, le=100_000, description="Erase batches at this age.")
     webhook_allow_private: bool = Field(default=False, description="Allow private, loopback and link-local targets.")
     webhook_retry_seconds: float = Field(default=5, gt=0, description="The first wait; each is four times the last.")
@@ -56,8 +64,19 @@ class Settings(LimitSettings):
     drain_seconds: float = Field(default=25, ge=0, description="How long running work may take to end after SIGTERM.")
     takeover_seconds: float = Field(default=10, ge=1, description="A worker silent for this long loses its audits.")
     max_queued_audits: int = Field(default=2000, gt=0, description="Unfinished audits in one project.")
-    rate_limit_per_minute: int = Field(default=6000, gt=0, description="Requests by one key to one API process.")
+    max_waiting_posts: int = Field(
+        default=1_000_000, gt=0, description="Posts of one project that are in no batch yet."
+    )
+    rate_limit_per_minute: int = Field(
+        default=6000,
+        gt=0,
+        description="Requests by one key to one API process. A post of predictions counts as a tenth.",
+    )
     min_free_bytes: int = Field(default=64 * MEGABYTE, ge=0, description="With less free disk, uploads get a 507.")
+
+    @property
+    def signing_key(self) -> Path:
+        return self.signing_key_file or self.data_dir / "signing-key.pem"
 
 
 def misspelt_settings() -> dict[str, str]:

@@ -10,6 +10,8 @@ from evenhand.server.features.audits.tasks import AUDIT, VERIFICATION
 from evenhand.server.features.batches.erasing import erase_expired
 from evenhand.server.features.batches.service import drop_due_blobs
 from evenhand.server.features.monitors.running import run_due
+from evenhand.server.features.predictions.kserve import forget_old_halves
+from evenhand.server.features.predictions.sealing import seal_due
 from evenhand.server.features.webhooks import tasks as webhooks
 from evenhand.server.features.webhooks.service import DELIVER
 from evenhand.server.jobs.executor import Executor, declare_gone
@@ -47,6 +49,7 @@ class Worker:
         self._heart = _every(beat_seconds, self._stopped, executor.beat)
         _every(beat_seconds, runtime.draining, executor.take_over)
         _every(TICK_SECONDS, runtime.draining, retire_idle, partial(run_due, runtime))
+        _every(SWEEP_SECONDS, runtime.draining, partial(seal_due, runtime), partial(forget_old_halves, runtime))
         _every(SWEEP_SECONDS, runtime.draining, *(partial(sweep, runtime) for sweep in sweeps), *tidying)
 
     def stop(self) -> None:

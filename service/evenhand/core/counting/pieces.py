@@ -33,6 +33,8 @@ class Source:
     digest: str = ""
     model_version: str | None = None
     table: str | None = None
+    # Whether each row has its time of arrival, in the column ARRIVAL.
+    sealed: bool = False
 
 
 class Origin(NamedTuple):

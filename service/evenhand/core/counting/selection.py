@@ -26,6 +26,7 @@ from evenhand.core.tables import number_combinations
 from evenhand.core.wording import about_data
 from evenhand.core.wording.notes import ENOUGH_PEOPLE, Note
 from evenhand.errors import ProblemError
+from evenhand.schemas.batch import ARRIVAL
 from evenhand.schemas.context import ContextSchema
 from evenhand.schemas.result import Join
 from evenhand.schemas.spec import Spec
@@ -42,6 +43,7 @@ class Window:
     end: datetime | None = None
     erased_rows: int = 0
     erased_labels: int = 0
+    unmet_halves: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,24 @@ def check_columns(spec: Spec, sources: Sequence[Source], windowed: bool) -> None
         "labels": [schema.id, label.column] if schema.id and label else [],
         "attributes": [schema.person or ""],
     }
+    predictions = [source for source in sources if source.kind == "predictions"]
+    # A few posted rows may all lack a field, which must not take a monitor down.
+    few = all(source.sealed for source in predictions) and sum(source.rows for source in predictions) < ENOUGH_PEOPLE
+    if windowed:
+        present = {name for source in predictions for name in source.columns}
+        wanted["predictions"] = [name for name in wanted["predictions"] if not (few or match_columns([name], present))]
     for source in {(source.kind, *source.columns): source for source in sources}.values():
         require_columns(wanted[source.kind], source.columns, source.id)
+
+
+def _absent_columns(spec: Spec, sources: Sequence[Source]) -> list[Note]:
+    """Labels are left out, since they often come in batches of their own."""
+    label, rows = spec.context_schema.label, Counter[tuple[str, ...]]()
+    wanted = [name for name in spec.columns() if not label or name != label.column]
+    for source in sources:
+        rows[tuple(source.columns)] += source.rows
+    lacking = {name: sum(size for own, size in rows.items() if not match_columns([name], own)) for name in wanted}
+    return [about_data.column_absent(name, size) for name, size in lacking.items() if size]
 
 
 def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Selection:
@@ -89,7 +107,10 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
         notes.append(about_data.partly_erased(window.erased_rows, rows, window.erased_labels))
     if window and rows and schema.label and not _any_has(sources, schema.label.column):
         notes.append(about_data.labels_absent(schema.label.column, bool(schema.id)))
-    timed = window is not None and schema.time is not None and bool(window.start or window.end)
+    notes += _absent_columns(spec, predictions) if window else []
+    notes += [about_data.unmet_halves(window.unmet_halves)] if window and window.unmet_halves else []
+    timed = window is not None and bool(window.start or window.end)
+    timed = timed and (schema.time is not None or any(source.sealed for source in predictions))
     if not rows or not (timed or schema.id or schema.exclude):
         return Selection(read, 0, notes)
 
@@ -97,18 +118,13 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
     if schema.exclude:
         excluded = find_excluded(schema, read, rows)
         keep, notes = excluded.by == 0, notes + excluded.doubts
-    if timed and window and schema.time:
-        times = np.full(rows, NO_TIME)
-        dated = _read_selected(read, keep, [schema.time])
-        times[keep] = np.concatenate([_read_times(piece, schema.time, schema) for piece in dated])
-        if excluded:
-            others = _read_selected(read, ~keep, [schema.time])
-            times[~keep] = np.concatenate([_read_times(piece, schema.time, schema, True) for piece in others])
+    if timed and window:
+        times = _times(schema, read, keep) if schema.time else _arrivals(predictions, _microseconds(window.start, 0))
         inside = (times != NO_TIME) & (times >= _microseconds(window.start, NO_TIME))
         inside &= times < _microseconds(window.end, -NO_TIME - 1)
         excluded = excluded and replace(excluded, by=excluded.by * inside)
         undated, keep = int((keep & (times == NO_TIME)).sum()), keep & inside
-        if undated:
+        if undated and schema.time:
             notes.append(about_data.missing_time(schema.time, undated))
     if schema.id:
         pieces = _read_selected(partial(read_pieces, with_exact_ids(predictions, schema.id)), keep, [schema.id])
@@ -120,6 +136,25 @@ def select(spec: Spec, sources: Sequence[Source], window: Window | None) -> Sele
             notes.append(about_data.duplicate_ids(schema.id, duplicates))
         ids = ids.filter(keep[id_was_read])
     return Selection(partial(_read_selected, read, keep), duplicates, notes, excluded, ids)
+
+
+def _times(schema: ContextSchema, read: Reader, keep: Flags) -> Ints:
+    """A row that is excluded may hold anything."""
+    assert schema.time
+    times = np.full(len(keep), NO_TIME)
+    for rows, lenient in ((keep, False), (~keep, True)):
+        if rows.any():
+            pieces = _read_selected(read, rows, [schema.time])
+            times[rows] = np.concatenate([_read_times(piece, schema.time, schema, lenient) for piece in pieces])
+    return times
+
+
+def _arrivals(sources: Sequence[Source], start: int) -> Ints:
+    """A batch that was uploaded whole is in the window whole."""
+    times, sealed = np.full(sum(source.rows for source in sources), start), [one for one in sources if one.sealed]
+    own = [parse_times(piece.cells[ARRIVAL], None)[0] for piece in read_pieces(sealed, [ARRIVAL])]
+    times[np.repeat([one.sealed for one in sources], [one.rows for one in sources])] = np.concatenate(own)
+    return times
 
 
 def _any_has(sources: Sequence[Source], column: str) -> bool:

@@ -9,7 +9,6 @@ from evenhand.core.counting.count import Summaries
 from evenhand.core.counting.fields import Fields
 from evenhand.core.declarations import declared_names, invalid_spec, require_distinct, settle_merge
 from evenhand.core.explore import contexts, subgroups
-from evenhand.core.explore.thresholds import require_searchable
 from evenhand.core.measuring.metric import require_binary_label
 from evenhand.errors import ProblemError
 from evenhand.limits import Limits
@@ -29,8 +28,6 @@ def settle_exploration(spec: Spec) -> None:
         raise ProblemError("missing_input", "`explore` needs a `decision` or a `score`.")
     if schema.has_classes:
         raise invalid_spec("`explore` follows one outcome: use `decision.positive` in place of `classes`.")
-    if explore.thresholds:
-        require_searchable(spec)
     explore.contexts = _as_declared(explore.contexts, [*schema.protected, *schema.contexts], "`explore.contexts`")
     if not (search := explore.subgroups):
         return

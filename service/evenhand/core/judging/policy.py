@@ -64,21 +64,25 @@ def ruled(spec: Spec, measurements: list[Measured]) -> Iterator[tuple[Rule, int]
                 yield named.model_copy(update={"evidence": "interval"}) if by_interval else named, place
 
 
+def binding(checks: Sequence[Check]) -> list[Check]:
+    return [check for check in checks if check.severity == "error"]
+
+
 def summarise(checks: Sequence[Check]) -> dict[str, int]:
-    tally = Counter[str](check.outcome for check in checks)
+    tally = Counter[str](check.outcome for check in binding(checks))
     return {outcome: tally[outcome] for outcome in ("pass", "fail", "inconclusive")}
 
 
 def verdict(checks: Sequence[Check]) -> Verdict | None:
     worst_first: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
-    return min((check.outcome for check in checks), key=worst_first.index, default=None)
+    return min((check.outcome for check in binding(checks)), key=worst_first.index, default=None)
 
 
 def _check(rule: Rule, figure: Figure, measurement: Measured, doubts: list[Note], spec: Spec) -> Check:
     outcome, code, why = _judge(rule, figure, measurement, doubts, spec)
     check = Check.model_validate(
         measurement.model_dump(include={"metric", "attributes", "context", "class_"}, exclude_unset=True)
-        | rule.model_dump(include={"field", "evidence", "min", "max"})
+        | rule.model_dump(include={"field", "evidence", "min", "max", "severity"})
         | ({} if figure.stratum is None else {"stratum": figure.stratum})
         | {"rule": rule.name, "value": figure.value, "interval": figure.interval}
         | {"outcome": outcome, "reason_code": code, "reason": "", "more_people": None}

@@ -12,6 +12,7 @@ from evenhand.core.measuring.decisions import Inputs, has_outcomes
 from evenhand.core.measuring.metric import GAP_FIELDS, SWEEP_FIELDS, Metric
 from evenhand.core.specs.plan import Slot, covers, has_change, require_honoured, slots
 from evenhand.core.specs.presets import expand_preset
+from evenhand.core.specs.searchable import require_searchable
 from evenhand.core.statistics.comparison import STRATUM_FORMS
 from evenhand.errors import ProblemError, quote, quote_some
 from evenhand.limits import Limits
@@ -32,6 +33,8 @@ def resolve(given: Spec, limits: Limits) -> Spec:
     for rule in spec.policy:
         _settle_rule(rule, spec, planned)
     settle_exploration(spec)
+    if spec.explore and spec.explore.thresholds:
+        require_searchable(spec)
     return Spec.model_validate(spec.model_dump())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from evenhand.core.wording.notes import Words, kind
-from evenhand.core.wording.phrases import Names, Share, columns, listing, people, quoted, share
+from evenhand.core.wording.phrases import Names, Share, columns, counted, listing, people, quoted, share
 from evenhand.schemas.catalog import InputName
 
 # How many people have each value of a column.
@@ -207,6 +207,17 @@ def labels_unmatched(column: str) -> Words:
 def labels_absent(column: str, has_id: bool) -> Words:
     how = "under the predictions' model and stream" if has_id else "and declare the `id` that joins them"
     return f"no batch in the window has column {quoted(column)}", f"Upload labels {how}."
+
+
+@kind("A column that some batches lack")
+def column_absent(column: str, rows: int) -> Words:
+    return f"the batches of {counted(rows, 'row')} have no column {quoted(column)}, so it is missing there"
+
+
+@kind("Requests with no response")
+def unmet_halves(halves: int) -> Words:
+    what = counted(halves, "request or response", "requests or responses")
+    return f"the model server logged {what} whose other half has not come, and those rows are in no figure"
 
 
 @kind("Unevenly known outcomes")

@@ -1,4 +1,4 @@
-"""The tables. Everything but the workers' heartbeat belongs to a project."""
+"""The tables. Everything but the workers' heartbeat and the signing keys belongs to a project."""
 
 from datetime import UTC, datetime
 from typing import Any, ClassVar
@@ -12,9 +12,12 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     Index,
+    Integer,
+    LargeBinary,
     MetaData,
     Text,
     TypeDecorator,
+    false,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
@@ -85,6 +88,8 @@ class Batch(Resource):
     model_version: Mapped[str | None]
     stream: Mapped[str]
     in_windows: Mapped[bool]
+    # Made of posts, so that each row has its own time of arrival.
+    sealed: Mapped[bool] = mapped_column(server_default=false())
     # The columns whose every time could be read, so that a window finds the other batches by index.
     dated_by: Mapped[str] = mapped_column(default="")
     rows: Mapped[int]
@@ -93,6 +98,7 @@ class Batch(Resource):
     layout: Mapped[Json]
     options: Mapped[Json]
     sha256: Mapped[str]
+    source_sha256: Mapped[str | None]
     stored_sha256: Mapped[str]
     storage_key: Mapped[str]
     storage_version: Mapped[int]
@@ -126,6 +132,44 @@ class PendingBlob(Base):
     storage_key: Mapped[str] = mapped_column(primary_key=True)
     project: Mapped[str]
     due_at: Mapped[datetime]
+
+
+class Post(Base):
+    """Rows that wait to be sealed, as a JSON list. Those with one `destination` can share a batch."""
+
+    __tablename__ = "posts"
+    # An id is never used again, or a slow sealer could delete a newer post.
+    __table_args__ = (
+        Index("ix_posts", "project", "destination", "id", "arrived", "rows", "bytes"),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer(), "sqlite"), primary_key=True)
+    project: Mapped[str]
+    model: Mapped[str]
+    stream: Mapped[str]
+    table: Mapped[str | None]
+    destination: Mapped[str]
+    arrived: Mapped[int]
+    rows: Mapped[int]
+    bytes: Mapped[int]
+    body: Mapped[str]
+
+
+class Half(Base):
+    """The first to arrive of a model server's request and response. It holds rows only while it waits."""
+
+    __tablename__ = "halves"
+    __table_args__ = (Index("ix_halves", "met", "arrived"),)
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    project: Mapped[str]
+    model: Mapped[str]
+    stream: Mapped[str]
+    kind: Mapped[str]
+    met: Mapped[bool]
+    body: Mapped[str | None]
+    arrived: Mapped[datetime]
 
 
 class Spec(Resource):
@@ -170,18 +214,17 @@ class Audit(Resource):
     tick: Mapped[datetime | None]
     ticks_a_year: Mapped[float | None]
     backfill_id: Mapped[str | None]
+    unmet_halves: Mapped[int] = mapped_column(server_default="0")
     provenance: Mapped[Json]
+    # See features/audits/inputs.py. SQLite cannot add a column that is NOT NULL and has no default.
+    input_ids: Mapped[bytes] = mapped_column(LargeBinary, deferred=True, nullable=True)
+    input_count: Mapped[int] = mapped_column(nullable=True)
+    input_rows: Mapped[int] = mapped_column(nullable=True)
+    inputs_sha256: Mapped[str] = mapped_column(nullable=True)
+    first_input: Mapped[str | None]
+    last_input: Mapped[str | None]
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
-
-
-class AuditInput(Base):
-    __tablename__ = "audit_inputs"
-    __table_args__ = (Index("ix_audit_inputs_batch", "batch_id"),)
-
-    audit_id: Mapped[str] = mapped_column(ForeignKey("audits.id"), primary_key=True)
-    batch_id: Mapped[str] = mapped_column(ForeignKey("batches.id"), primary_key=True)
-    project: Mapped[str]
 
 
 class Result(Base):
@@ -193,6 +236,30 @@ class Result(Base):
     project: Mapped[str]
     headlines: Mapped[Json]
     body: Mapped[str]
+
+
+class Review(Resource):
+    """Only ever added."""
+
+    __tablename__, prefix, noun = "reviews", "rev", "review"
+    __table_args__ = (Index("ix_reviews_audit", "audit_id", "id"),)
+
+    audit_id: Mapped[str] = mapped_column(ForeignKey("audits.id"))
+    decision: Mapped[str]
+    reviewer: Mapped[str]
+    note: Mapped[str]
+    submitted_by: Mapped[str]
+    expires_at: Mapped[datetime | None]
+
+
+class SigningKey(Base):
+    """The public half of every key that the service has signed with or shown."""
+
+    __tablename__ = "signing_keys"
+
+    keyid: Mapped[str] = mapped_column(primary_key=True)
+    pem: Mapped[str]
+    first_used_at: Mapped[datetime]
 
 
 class LatestAudit(Base):
@@ -249,8 +316,10 @@ class Monitor(Resource):
     paused: Mapped[bool]
     next_tick: Mapped[datetime | None]
     state: Mapped[str]
-    # The latest tick that gave the state, since runs may end out of order.
+    # The latest tick that bore the state out, and the first.
     state_tick: Mapped[datetime | None]
+    state_since: Mapped[datetime | None]
+    state_audit_id: Mapped[str | None]
     last_audit_id: Mapped[str | None]
 
     spec: Mapped[Spec] = relationship()
@@ -261,11 +330,17 @@ class Monitor(Resource):
 
 class MonitorPoint(Base):
     __tablename__ = "monitor_points"
+    __table_args__ = (Index("ix_monitor_points_counted", "monitor_id", "counted_at"),)
 
     monitor_id: Mapped[str] = mapped_column(ForeignKey("monitors.id", ondelete="CASCADE"), primary_key=True)
     tick: Mapped[datetime] = mapped_column(primary_key=True)
     project: Mapped[str]
     audit_id: Mapped[str] = mapped_column(ForeignKey("audits.id"))
+    # Of a run that could alert: when it counts, what it signalled, and the monitor's standing after it.
+    counted_at: Mapped[datetime | None]
+    reading: Mapped[Json | None]
+    state: Mapped[str | None]
+    raised: Mapped[list[str] | None]
 
 
 class Webhook(Resource):
@@ -274,6 +349,9 @@ class Webhook(Resource):
 
     url: Mapped[str]
     events: Mapped[list[str]]
+    format: Mapped[str] = mapped_column(server_default="standard")
+    headers: Mapped[Json] = mapped_column(server_default="{}")
+    models: Mapped[list[str]] = mapped_column(server_default="[]")
     secret: Mapped[str]
     paused: Mapped[bool]
 

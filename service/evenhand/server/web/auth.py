@@ -1,17 +1,19 @@
 """Who is calling. Every route under /v1 gets its caller from here."""
 
+import base64
 import hashlib
 import ipaddress
 import math
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, get_args
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request, Security
 from fastapi.security import HTTPBearer, SecurityScopes
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from evenhand.errors import ProblemError
 from evenhand.schemas.access import Scope
@@ -19,7 +21,17 @@ from evenhand.server.db.models import Key
 from evenhand.server.ids import now
 from evenhand.server.runtime import Runtime
 
-SCOPES: tuple[Scope, ...] = get_args(Scope)
+MAY: dict[Scope, tuple[Scope, ...]] = {
+    "ingest": ("ingest",),
+    "read": ("read",),
+    "write": ("ingest", "read", "write"),
+    "admin": get_args(Scope),
+}
+POSTS, KSERVE = "/v1/predictions", "/v1/predictions/kserve"
+POSTS_IN_A_REQUEST = 10
+_KEY = select(Key.id, Key.scope, Key.projects, Key.revoked_at, Key.expires_at).filter_by(
+    secret_sha256=bindparam("digest")
+)
 MAKE_A_KEY = "`evenhand keys create --project P --scope admin`"
 PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
 
@@ -62,14 +74,18 @@ class Gate:
         if not scheme and self.is_open():
             _require_local(request, self._runtime.settings.cors_origins)
             return OPEN_CALLER
+        path = request.scope["route"].path
+        if scheme.lower() == "basic" and path == KSERVE:  # KServe's logger can send only what its URL holds.
+            with suppress(ValueError):
+                scheme, secret = "bearer", base64.b64decode(secret).decode().partition(":")[2]
         if scheme.lower() != "bearer":
             raise ProblemError("unauthorized", f"Send `Authorization: Bearer KEY`. Make a key with {MAKE_A_KEY}.", 401)
-        with self._runtime.db.read() as session:
-            key = session.scalar(select(Key).filter_by(secret_sha256=secret_digest(secret.strip())))
+        with self._runtime.db.engine.connect() as connection:
+            key = connection.execute(_KEY, {"digest": secret_digest(secret.strip())}).first()
         if not key or key.revoked_at or (key.expires_at and key.expires_at <= now()):
             raise ProblemError("unauthorized", "The key is unknown, revoked or expired. Ask for a new one.", 401)
-        self._spend(key.id)
-        return Caller(key.id, key.scope, tuple(key.projects))  # type: ignore[arg-type]
+        self._spend(key.id, 1 / POSTS_IN_A_REQUEST if path.startswith(POSTS) else 1)
+        return Caller(key.id, key.scope, tuple(key.projects))
 
     def is_open(self) -> bool:
         """Keys are revoked but never deleted, so a service that was closed stays closed."""
@@ -78,14 +94,14 @@ class Gate:
                 self._may_be_open = session.scalar(select(Key.id).limit(1)) is None
         return self._may_be_open
 
-    def _spend(self, key_id: str) -> None:
+    def _spend(self, key_id: str, cost: float) -> None:
         """A token bucket that holds a minute's allowance."""
         most = self._runtime.settings.rate_limit_per_minute
         with self._lock:
             moment = time.monotonic()
             left, last = self._allowances.get(key_id, (most, moment))
             left = min(most, left + (moment - last) * most / 60)
-            self._allowances[key_id] = left - (left >= 1), moment
+            self._allowances[key_id] = left - cost * (left >= 1), moment
         if left < 1:
             detail, wait = f"This key is past its {most:,} requests a minute.", math.ceil((1 - left) * 60 / most)
             raise ProblemError("rate_limited", detail, 429, limit="EVENHAND_RATE_LIMIT_PER_MINUTE", retry_after=wait)
@@ -110,7 +126,7 @@ async def _caller(
 ) -> Caller:
     caller: Caller = request.state.caller
     (scope,) = needed.scopes
-    if scope not in SCOPES[: SCOPES.index(caller.scope) + 1]:
+    if scope not in MAY[caller.scope]:
         raise ProblemError("forbidden", f"This needs a key with the scope {scope}; yours has {caller.scope}.", 403)
     return caller
 
@@ -119,6 +135,7 @@ async def _runtime(request: Request) -> Runtime:
     return request.app.state.runtime  # type: ignore[no-any-return]
 
 
+Sender = Annotated[Caller, Security(_caller, scopes=["ingest"])]
 Reader = Annotated[Caller, Security(_caller, scopes=["read"])]
 Writer = Annotated[Caller, Security(_caller, scopes=["write"])]
 Admin = Annotated[Caller, Security(_caller, scopes=["admin"])]

@@ -1,8 +1,8 @@
 """Answers that are pages, charts or tables. A child process makes them, within the limits on time and memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
 from anyio import to_thread
 from fastapi import Request, Response
@@ -39,3 +39,8 @@ async def render(request: Request, work: Callable[[], str], kind: str, dispositi
     )
     headers = {"Content-Security-Policy": CHART_POLICY if kind == SVG else POLICY, "Content-Disposition": disposition}
     return Response(text, headers=headers, media_type=kind)
+
+
+def in_blocks(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        yield from iter(partial(file.read, 2**20), b"")

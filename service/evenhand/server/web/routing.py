@@ -15,6 +15,10 @@ from evenhand.limits import Limits
 INLINE_ADVICE = "Upload the rows to /v1/batches, and audit them by `batch_ids`."
 
 
+# Less JSON than this is parsed sooner than a thread could be handed it.
+QUICK_BYTES = 2**13
+
+
 def api_router(tag: str) -> APIRouter:
     return APIRouter(prefix="/v1", tags=[tag], route_class=_Route)
 
@@ -56,7 +60,12 @@ class _Route(APIRoute):
             if self.body_field:
                 limits = state.runtime.settings
                 body = b"".join([part async for part in bounded_body(request, limits, "max_json_bytes", INLINE_ADVICE)])
-                request = _JsonRequest(request, body, await run_in_threadpool(_parse, body, limits) if body else None)
+                parsed = (
+                    await run_in_threadpool(_parse, body, limits)
+                    if len(body) > QUICK_BYTES
+                    else body and _parse(body, limits)
+                )
+                request = _JsonRequest(request, body, parsed if body else None)
             return await handle(request)
 
         return guarded

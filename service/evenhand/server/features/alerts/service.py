@@ -2,31 +2,21 @@
 
 from datetime import datetime
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from evenhand.core.alarms import Signal
-from evenhand.schemas.monitor import State
+from evenhand.core.alarms import Reading, Standing, after
 from evenhand.schemas.webhook import Event
-from evenhand.server.db.models import Audit, Monitor
+from evenhand.server.db.models import Audit, Json, Monitor, MonitorPoint
 from evenhand.server.features.webhooks.service import emit
 from evenhand.server.runtime import Runtime
 
-STATES: dict[Signal | None, State] = {"clear": "ok", "alarm": "alerting", "no_data": "no_data", None: "error"}
 EVENTS: dict[str, Event] = {
     "ok": "monitor.recovered",
     "alerting": "monitor.alerting",
     "no_data": "monitor.no_data",
     "error": "monitor.error",
 }
-
-
-def advance(monitor: Monitor, tick: datetime, signal: Signal | None) -> None:
-    """`signal` is None for a run that failed. Note changes nothing: it is no alarm, and no recovery either.
-
-    The state comes out the same in whatever order the runs end.
-    """
-    if signal in STATES and tick >= (monitor.state_tick or tick):
-        monitor.state, monitor.state_tick = STATES[signal], tick
 
 
 def state_warning(monitor: Monitor) -> str | None:
@@ -41,7 +31,8 @@ def state_warning(monitor: Monitor) -> str | None:
     return None
 
 
-def follow(runtime: Runtime, session: Session, audit: Audit, signal: Signal | None) -> None:
+def follow(runtime: Runtime, session: Session, audit: Audit, reading: Reading | None, unmet: list[Json]) -> None:
+    """`reading` is None for a run that failed."""
     if not audit.monitor_id or not (monitor := session.get(Monitor, audit.monitor_id, with_for_update=True)):
         return
     if (monitor.spec_id, monitor.model, monitor.stream) != (audit.spec_id, audit.model, audit.stream):
@@ -49,12 +40,45 @@ def follow(runtime: Runtime, session: Session, audit: Audit, signal: Signal | No
     last = session.get(Audit, monitor.last_audit_id) if monitor.last_audit_id else None
     if not last or (_tick(audit), audit.id) > (_tick(last), last.id):
         monitor.last_audit_id = audit.id
-    if audit.backfill_id:
+    if audit.backfill_id or not (point := session.get(MonitorPoint, (monitor.id, audit.tick))):
         return
-    before = monitor.state
-    advance(monitor, _tick(audit), signal)
+    before, point.counted_at = monitor.state, _tick(audit)
+    point.reading = (reading or Reading("error"))._asdict() | {"audit_id": audit.id}
+    _replay(session, monitor, point.counted_at)
     if monitor.state != before:
-        emit(runtime, session, EVENTS[monitor.state], audit, state=monitor.state, previous_state=before)
+        # A run that ends late may change the state through a later one.
+        cause = audit if monitor.state_audit_id == audit.id else session.get_one(Audit, monitor.state_audit_id)
+        emit(
+            runtime,
+            session,
+            EVENTS[monitor.state],
+            cause,
+            unmet * (cause is audit),
+            state=monitor.state,
+            previous_state=before,
+        )
+
+
+def _replay(session: Session, monitor: Monitor, since: datetime) -> None:
+    """From the point before, so that the state comes out the same in whatever order the runs end."""
+    points, when = select(MonitorPoint).filter_by(monitor_id=monitor.id), MonitorPoint.counted_at
+    previous = session.scalar(points.where(when < since).order_by(when.desc(), MonitorPoint.tick.desc()).limit(1))
+    standing = Standing(previous.state or "ok", previous.raised or []) if previous else Standing("ok", [])  # type: ignore[arg-type]
+    began = None
+    for point in session.scalars(points.where(when >= since).order_by(when, MonitorPoint.tick)):
+        assert point.reading
+        earlier, reading = standing, Reading(*(point.reading[name] for name in Reading._fields))
+        point.state, point.raised = standing = after(earlier, reading)
+        if standing.state != earlier.state or (
+            began is None and monitor.state_since is None and reading.signal == "clear"
+        ):
+            began = point.counted_at, point.reading["audit_id"]
+        if point.counted_at and (
+            standing.state != earlier.state or reading.signal in ("clear", "alarm") or reading.signal == standing.state
+        ):
+            monitor.state_tick = max(monitor.state_tick or point.counted_at, point.counted_at)
+    monitor.state = standing.state
+    monitor.state_since, monitor.state_audit_id = began or (monitor.state_since, monitor.state_audit_id)
 
 
 def _tick(audit: Audit) -> datetime:

@@ -7,7 +7,8 @@ from evenhand.schemas.base import Page
 from evenhand.schemas.result import Verdict
 from evenhand.server.db.models import Audit, LatestAudit, Spec
 from evenhand.server.features.activity.service import record_list
-from evenhand.server.features.audits.reading import show_audit
+from evenhand.server.features.audits.reading import shorten_inputs, show_audit
+from evenhand.server.features.reviews.service import reviews_of
 from evenhand.server.runtime import Runtime
 from evenhand.server.web.auth import Caller
 from evenhand.server.web.lookup import projects_asked_for
@@ -43,6 +44,11 @@ def list_models(runtime: Runtime, caller: Caller, query: ModelListing) -> Page[M
         for row, audit, spec in session.execute(rows):
             if model := listed.get((row.model, row.project)):
                 model.audits.append(_show(row, audit, spec, caller))
+        audits = {audit.id: (model, audit) for model in listed.values() for audit in model.audits}
+        for review in reviews_of(session, list(audits)):
+            model, reviewed = audits[review.audit_id]
+            model.review = reviewed.review = review
+    shorten_inputs([audit for _, audit in audits.values()])
     record_list(runtime, caller, projects, "models")
     return Page(data=list(listed.values()), has_more=len(names) > query.limit)
 

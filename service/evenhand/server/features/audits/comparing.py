@@ -94,7 +94,7 @@ def _meaning(spec: Spec, specs: list[Spec]) -> Json:
     """A rule adds its metric, and having no threshold turns the sweep on, so those may come and go."""
     ruled = {rule.metric for other in specs for rule in other.policy}
     parts = spec.model_dump(
-        exclude={"name", "preset", "policy", "explore", "metrics", *([] if spec.sweep else ["sweep"])}
+        exclude={"name", "preset", "policy", "explore", "publication", "metrics", *([] if spec.sweep else ["sweep"])}
     )
     parts |= parts.pop("context_schema")
     parts["score"] = parts["score"] and parts["score"] | {"threshold": None}

@@ -44,8 +44,9 @@ def finish(runtime: Runtime, session: Session, audit: models.Audit, outcome: Aud
     else:
         audit.status, audit.error = ("failed", outcome.to_json()) if outcome else ("cancelled", None)
     if outcome:
-        emit(runtime, session, "audit.succeeded" if audit.status == "succeeded" else "audit.failed", audit)
-        follow(runtime, session, audit, outcome.signal if isinstance(outcome, AuditOutput) else None)
+        reading, unmet = (outcome.reading, outcome.unmet) if isinstance(outcome, AuditOutput) else (None, [])
+        emit(runtime, session, "audit.succeeded" if audit.status == "succeeded" else "audit.failed", audit, unmet)
+        follow(runtime, session, audit, reading, unmet)
         enter(session, audit)
     _count_duration(session, audit)
     facts = {"audit": audit.id, "status": audit.status, "code": audit.error and audit.error["code"]}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from evenhand.server import processes
 from evenhand.server.db import models
 from evenhand.server.db.database import patiently
 from evenhand.server.features.audits.service import enqueue
-from evenhand.server.features.audits.windows import by_ids
+from evenhand.server.features.batches.inputs import input_batches, records_hold
 from evenhand.server.features.batches.service import as_stored
 from evenhand.server.features.specs.service import spec_of
 from evenhand.server.ids import now
@@ -125,12 +125,13 @@ def in_child(
 ) -> T:
     with runtime.db.read() as session:
         spec = spec_of(session.get_one(models.Spec, audit.spec_id))
-        digests = {given["batch_id"]: given["stored_sha256"] for given in audit.provenance["inputs"]}
-        stored = by_ids(session, list(digests))
-    batches = [replace(as_stored(batch), sha256=digests[batch.id]) for batch in stored]
+        stored = input_batches(session, audit.id)
+    if not records_hold(audit, stored):
+        raise ProblemError("batch_changed", "The records of the audit's batches were altered.", 500)
+    batches = list(map(as_stored, stored))
     ticks_a_year = None if audit.backfill_id else audit.ticks_a_year
     order = AuditInputs(spec, batches, _window(audit), ticks_a_year, runtime.settings)
-    background = not is_small(spec, [batch.rows for batch in batches])
+    background = not is_small(spec, audit.input_rows, audit.input_count)
     with runtime.scratch.folder() as scratch:
         # An erased batch is not asked for: a store may answer for a missing object with a refusal.
         kept = [batch.storage_key for batch in stored if not batch.erased_at]
@@ -143,11 +144,6 @@ def in_child(
     raise _process_died()
 
 
-def erased_inputs(session: Session, audit_id: str) -> list[str]:
-    inputs = select(models.Batch.id).join(models.AuditInput).where(models.AuditInput.audit_id == audit_id)
-    return list(session.scalars(inputs.where(models.Batch.erased_at.is_not(None))))
-
-
 def _process_died() -> ProblemError:
     detail = "The process that ran it was killed each time, most likely for want of memory. See the service's log."
     return ProblemError("process_died", detail, 500)
@@ -157,4 +153,4 @@ def _window(audit: models.Audit) -> Window | None:
     if audit.window is None:
         return None
     start, end = (audit.window[end] and datetime.fromisoformat(audit.window[end]) for end in ("from", "to"))
-    return Window(start, end, audit.erased_rows, audit.erased_labels)
+    return Window(start, end, audit.erased_rows, audit.erased_labels, audit.unmet_halves)

@@ -7,10 +7,12 @@ from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 
-from evenhand.schemas.audit import UNFINISHED, Audit, ListedAudit
+from evenhand.schemas.audit import UNFINISHED, Audit, InputListing, ListedAudit, ProvenanceInput
+from evenhand.schemas.base import Page
 from evenhand.server.db import models
-from evenhand.server.features.activity.service import record_read
+from evenhand.server.features.activity.service import read_one, record_read
 from evenhand.server.features.audits.finishing import without_values
+from evenhand.server.features.batches.inputs import LISTED, all_records, by_ids, input_ids, record_of
 from evenhand.server.ids import is_id
 from evenhand.server.runtime import Runtime
 from evenhand.server.web.auth import Caller
@@ -23,18 +25,37 @@ QUEUED: dict[int | str, dict[str, object]] = {
     202: {"model": Audit, "description": "It is queued. `Location` names it."},
 }
 
+INPUTS_IN_A_LONG_PAGE = 100
 Queued = type[models.Audit | models.Verification]
 
 
-def show_audit(row: models.Audit, caller: Caller | None = None) -> ListedAudit:
+def show_audit(row: models.Audit, caller: Caller | None = None, inputs: list[models.Json] | None = None) -> ListedAudit:
     """An error may quote cells, which only a caller that may see rows is shown."""
-    batch_ids = [given["batch_id"] for given in row.provenance["inputs"]]
+    inputs = row.provenance["inputs"] if inputs is None else inputs
+    batch_ids = [given["batch_id"] for given in inputs]
     error = row.error
-    if error and (caller is None or caller.scope == "read"):
+    if error and (caller is None or caller.scope not in ("write", "admin")):
         # Until their batch is erased, the names of its columns are shown to every key.
         error = error if error["code"] == "unknown_column" else without_values(error, "are not shown here")
     more = {"metadata": row.provenance["metadata"], "backfill": row.backfill_id is not None}
-    return view(ListedAudit, row, batch_ids=batch_ids, error=error, **more)
+    return view(
+        ListedAudit, row, batch_ids=batch_ids, error=error, provenance=row.provenance | {"inputs": inputs}, **more
+    )
+
+
+def shorten_inputs(audits: Sequence[ListedAudit]) -> None:
+    """A long page gives each audit fewer, so that it stays small."""
+    most = LISTED if len(audits) <= LISTED else INPUTS_IN_A_LONG_PAGE // len(audits)
+    for audit in audits:
+        del audit.batch_ids[most:], audit.provenance.inputs[most:]
+
+
+def page_of_inputs(runtime: Runtime, caller: Caller, audit_id: str, query: InputListing) -> Page[ProvenanceInput]:
+    audit = read_one(runtime, caller, models.Audit, audit_id)
+    with runtime.db.read() as session:
+        later = [one for one in input_ids(session, audit.id) if one > (query.starting_after or "")]
+        records = [ProvenanceInput(**record_of(batch)) for batch in by_ids(session, later[: query.limit])]
+    return Page(data=records, has_more=len(later) > query.limit)
 
 
 def audit_json(runtime: Runtime, caller: Caller, audit_id: str) -> str:
@@ -43,9 +64,10 @@ def audit_json(runtime: Runtime, caller: Caller, audit_id: str) -> str:
         audit = fetch(session, models.Audit, caller, audit_id)
         stored = select(models.Result.body).filter_by(audit_id=audit_id)
         result = session.scalar(stored) if audit.status == "succeeded" else None
+        inputs = all_records(session, audit)
     if audit.status not in UNFINISHED:
         record_read(runtime, caller, audit)
-    return f'{show_audit(audit, caller).model_dump_json()[:-1]},"result":{result or "null"}}}'
+    return f'{show_audit(audit, caller, inputs).model_dump_json()[:-1]},"result":{result or "null"}}}'
 
 
 def _have_ended(runtime: Runtime, caller: Caller, table: Queued, ids: Sequence[str]) -> bool:

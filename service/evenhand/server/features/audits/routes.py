@@ -7,11 +7,21 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from sqlalchemy.orm import Session
 
-from evenhand.core.arrays import Json
 from evenhand.errors import ProblemError
 from evenhand.report import work
 from evenhand.report.work import comparison_chart
-from evenhand.schemas.audit import Audit, AuditListing, ListedAudit, Model, ModelListing, NewAudit, Shown, Verification
+from evenhand.schemas.audit import (
+    Audit,
+    AuditListing,
+    InputListing,
+    ListedAudit,
+    Model,
+    ModelListing,
+    NewAudit,
+    ProvenanceInput,
+    Shown,
+    Verification,
+)
 from evenhand.schemas.base import Page
 from evenhand.schemas.headline import Comparison, ComparisonQuery
 from evenhand.server.db import models
@@ -21,6 +31,7 @@ from evenhand.server.features.audits.comparing import compare
 from evenhand.server.features.audits.finishing import finish, unfinished
 from evenhand.server.features.audits.reading import audit_json, wait_for
 from evenhand.server.features.batches.service import FEW_INLINE_BYTES, lane_of
+from evenhand.server.features.reviews.service import reviews_of
 from evenhand.server.features.specs.service import spec_of
 from evenhand.server.web.auth import Reader, Running, Writer
 from evenhand.server.web.idempotency import Idempotent
@@ -46,7 +57,17 @@ async def create_audit(
 
 @router.get("/audits")
 def list_audits(caller: Reader, runtime: Running, query: Annotated[AuditListing, Query()]) -> Page[ListedAudit]:
-    return read_page(runtime, caller, models.Audit, query, partial(reading.show_audit, caller=caller))
+    found = read_page(runtime, caller, models.Audit, query, partial(reading.show_audit, caller=caller))
+    reading.shorten_inputs(found.data)
+    return found
+
+
+@router.get("/audits/{id}/inputs")
+def list_inputs(
+    caller: Reader, runtime: Running, id: str, query: Annotated[InputListing, Query()]
+) -> Page[ProvenanceInput]:
+    """All of its batches, oldest first."""
+    return reading.page_of_inputs(runtime, caller, id, query)
 
 
 @router.get("/audits/{id}", response_model=Audit, responses=also(CSV))
@@ -84,7 +105,7 @@ def cancel_audit(caller: Writer, runtime: Running, attempt: Idempotent, id: str)
     "/audits/{id}/verify", status_code=202, responses={201: {"model": Verification, "description": "It has ended."}}
 )
 async def verify_audit(
-    caller: Writer, runtime: Running, attempt: Idempotent, wait: Waiting, id: str, response: Response
+    caller: Reader, runtime: Running, attempt: Idempotent, wait: Waiting, id: str, response: Response
 ) -> Verification:
     """Checks the stored digests, then computes the audit again and compares the figures within 1e-9."""
     made = await run_in_threadpool(attempt.once, partial(tasks.request_verification, runtime, caller, id))
@@ -109,15 +130,24 @@ def list_models(caller: Reader, runtime: Running, query: Annotated[ModelListing,
 async def get_report(caller: Reader, runtime: Running, wait: Waiting, id: str, request: Request) -> Response:
     """One self-contained page for a reader who is not a statistician. The audit must have succeeded."""
 
-    def read() -> tuple[str, Json]:
-        audit = require_result(runtime, caller, id)
+    def prepare() -> partial[str]:
         with runtime.db.read() as session:
-            spec = spec_of(session.get_one(models.Spec, audit.spec_id))
-        return audit_json(runtime, caller, id), spec.model_dump(mode="json")
+            audit = fetch(session, models.Audit, caller, id)
+            spec, reviews = spec_of(session.get_one(models.Spec, audit.spec_id)), reviews_of(session, [id])
+        latest = reviews[-1].model_dump(mode="json") if reviews else None
+        return partial(work.report, audit_json(runtime, caller, id), spec.model_dump(mode="json"), latest)
 
     await wait_for(runtime, caller, wait, id)
-    work_to_do = partial(work.report, *await run_in_threadpool(read))
-    return await render(request, work_to_do, HTML, f'inline; filename="{id}.html"')
+    try:
+        await run_in_threadpool(require_result, runtime, caller, id)
+    except ProblemError as problem:
+        # A person who follows a link gets a page that says why. A program gets problem details, as on every route.
+        if problem.code != "no_result" or not preferred(request, HTML):
+            raise
+        page = await render(request, await run_in_threadpool(prepare), HTML)
+        page.status_code = problem.status
+        return page
+    return await render(request, await run_in_threadpool(prepare), HTML, f'inline; filename="{id}.html"')
 
 
 @router.get("/comparisons", response_model=Comparison, responses=also(SVG))

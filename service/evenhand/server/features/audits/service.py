@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import bindparam, func, insert, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from evenhand.auditing.computation import is_small, provenance
@@ -17,8 +17,10 @@ from evenhand.schemas.batch import Upload
 from evenhand.schemas.spec import Spec
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import create
-from evenhand.server.features.audits.windows import Found, batches_in, by_ids, require_tables
+from evenhand.server.features.audits.windows import Found, batches_in, require_tables
 from evenhand.server.features.batches import service as batches
+from evenhand.server.features.batches.inputs import LISTED, as_columns, by_ids, record_of
+from evenhand.server.features.predictions.sealing import seal_for_window
 from evenhand.server.features.specs.service import latest_version, spec_of, store_spec
 from evenhand.server.runtime import Runtime
 from evenhand.server.web.auth import Caller
@@ -39,13 +41,15 @@ def submit(runtime: Runtime, caller: Caller, attempt: Attempt, request: NewAudit
     """Everything is checked first, and then stored in one transaction: a refused request stores nothing."""
     if made := attempt.earlier():
         return made
+    if window := request.window:
+        seal_for_window(runtime, caller.project, window.model, window.stream, window.tables)
     with runtime.db.read() as session:
         require_room(runtime, session, caller.project)
         stored_spec = _stored_spec(session, caller, request)
         spec = spec_of(stored_spec) if stored_spec else resolve(request.spec, runtime.settings)  # type: ignore[arg-type]
-        if request.window:
-            require_tables(session, caller.project, request.window.tables, spec.context_schema)
-            found = batches_in(session, caller.project, request.window, spec.context_schema)
+        if window := window and window.in_utc(spec.context_schema.time_zone):
+            require_tables(session, caller.project, window.tables, spec.context_schema)
+            found = batches_in(session, caller.project, window, spec.context_schema)
         else:
             found = Found(_named_batches(session, caller, request.batch_ids or []), 0)
     check_batches(spec, [batches.as_stored(batch) for batch in found.batches], windowed=request.window is not None)
@@ -55,7 +59,7 @@ def submit(runtime: Runtime, caller: Caller, attempt: Attempt, request: NewAudit
     def store(session: Session) -> str:
         row = stored_spec or store_spec(session, caller, spec, None)[0]
         inputs = Found([batches.add_batch(session, caller, staged)], 0) if staged else found
-        return add_audit(runtime, session, caller.actor, row, inputs, request.window, request.metadata, **identity).id
+        return add_audit(runtime, session, caller.actor, row, inputs, window, request.metadata, **identity).id
 
     with ExitStack() as stack:
         if request.rows:
@@ -63,7 +67,7 @@ def submit(runtime: Runtime, caller: Caller, attempt: Attempt, request: NewAudit
             staged = batches.read_inline(runtime, caller, request.rows, Upload(**identity), scratch, rows_in_child)
             staged = replace(staged, in_windows=request.stream is not None)
             check_batches(spec, [StoredBatch.of(staged.converted)], windowed=False)
-            stack.enter_context(batches.stored(runtime, caller, attempt, staged))
+            stack.enter_context(batches.stored(runtime, caller, staged, attempt))
         return attempt.once(store)
 
 
@@ -78,10 +82,7 @@ def add_audit(
     **columns: Any,
 ) -> models.Audit:
     spec, project = spec_of(stored_spec), stored_spec.project
-    inputs = [
-        {"batch_id": batch.id, "sha256": batch.sha256, "stored_sha256": batch.stored_sha256, "rows": batch.rows}
-        for batch in found.batches
-    ]
+    inputs = list(map(record_of, found.batches))
     audit = models.Audit(
         project=project,
         status="queued",
@@ -94,12 +95,12 @@ def add_audit(
         window=window and window.model_dump(mode="json", by_alias=True),
         erased_rows=found.erased_rows,
         erased_labels=found.erased_labels,
-        provenance=provenance(stored_spec.sha256, spec.seed, inputs, actor, metadata),
+        provenance=provenance(stored_spec.sha256, spec.seed, inputs[:LISTED], actor, metadata),
+        unmet_halves=found.unmet_halves,
+        **as_columns(inputs),
         **(_inherited(found.batches, window) | columns),
     )
     create(session, actor, audit)
-    if links := [{"audit_id": audit.id, "batch_id": batch.id, "project": project} for batch in found.batches]:
-        session.execute(insert(models.AuditInput), links)
     enqueue(runtime, session, RUN_AUDIT, audit.id, audit, spec)
     return audit
 
@@ -107,8 +108,8 @@ def add_audit(
 def enqueue(
     runtime: Runtime, session: Session, task: str, job_id: str, audit: models.Audit, spec: Spec, delay: float = 0
 ) -> None:
-    rows = [given["rows"] for given in audit.provenance["inputs"]]
-    runtime.queue.enqueue(session, task, job_id, "small" if is_small(spec, rows) else "large", audit.project, delay)
+    small = is_small(spec, audit.input_rows, audit.input_count)
+    runtime.queue.enqueue(session, task, job_id, "small" if small else "large", audit.project, delay)
 
 
 def require_room(runtime: Runtime, session: Session, project: str, more: int = 1) -> None:

@@ -14,8 +14,9 @@ from evenhand.schemas.audit import Verification
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import create
 from evenhand.server.features.audits.finishing import finish
-from evenhand.server.features.audits.jobs import EndedElsewhereError, Task, erased_inputs, in_child
+from evenhand.server.features.audits.jobs import EndedElsewhereError, Task, in_child
 from evenhand.server.features.audits.service import RUN_AUDIT, enqueue, require_room
+from evenhand.server.features.batches.inputs import erased_inputs, input_batches, records_hold
 from evenhand.server.features.batches.service import erased
 from evenhand.server.features.specs.service import spec_of
 from evenhand.server.ids import now
@@ -32,7 +33,7 @@ def _compute(runtime: Runtime, audit: models.Audit) -> AuditOutput:
 
 
 def _end(runtime: Runtime, session: Session, audit: models.Audit, outcome: AuditOutput | ProblemError) -> None:
-    gone = erased_inputs(session, audit.id)
+    gone = erased_inputs(session, audit)
     finish(runtime, session, audit, erased(gone[0]) if gone else outcome)
 
 
@@ -72,29 +73,37 @@ def show_verification(row: models.Verification) -> Verification:
     return view(Verification, row, **row.outcome)
 
 
-def _mismatches(runtime: Runtime, verification: models.Verification) -> list[models.Json]:
-    audit_id = verification.audit_id
-    with runtime.db.read() as session:
-        audit = session.get_one(models.Audit, audit_id)
-        result = session.get(models.Result, audit_id) or models.Result(body="", headlines={})
-        spec = session.get_one(models.Spec, audit.spec_id)
-        gone = erased_inputs(session, audit_id)
-    if digest(spec.body) != audit.provenance["spec_sha256"]:
-        return [mismatch("spec_changed", "The stored spec no longer has the digest that the audit recorded.")]
+def stored_claims(session: Session, audit: models.Audit) -> tuple[list[models.Json], str, models.Json]:
+    """What the database alone shows to be altered; the result's text; and what the audit says of it."""
+    result, altered = session.get(models.Result, audit.id) or models.Result(body="", headlines={}), []
+    if digest(session.get_one(models.Spec, audit.spec_id).body) != audit.provenance["spec_sha256"]:
+        altered.append(mismatch("spec_changed", "The stored spec no longer has the digest that the audit recorded."))
+    if not records_hold(audit, input_batches(session, audit.id)):
+        altered.append(mismatch("batch_changed", "The records of the audit's batches were altered."))
     claims = audit.provenance | {"verdict": audit.verdict, "summary": audit.summary, "headlines": result.headlines}
-    watch = partial(_watch_verification, runtime, audit_id, gone)
+    return altered, result.body, claims
+
+
+def _mismatches(runtime: Runtime, verification: models.Verification) -> list[models.Json]:
+    with runtime.db.read() as session:
+        audit = session.get_one(models.Audit, verification.audit_id)
+        altered, body, claims = stored_claims(session, audit)
+        gone = erased_inputs(session, audit)
+    if altered:
+        return altered
+    watch = partial(_watch_verification, runtime, audit, gone)
     try:
         try:
-            return in_child(runtime, audit, partial(verify, result.body, claims, gone), watch)
+            return in_child(runtime, audit, partial(verify, body, claims, gone), watch)
         finally:
             watch(1)
     except _ErasedMeanwhileError:
         return _mismatches(runtime, verification)
 
 
-def _watch_verification(runtime: Runtime, audit_id: str, gone: list[str], _progress: float) -> None:
+def _watch_verification(runtime: Runtime, audit: models.Audit, gone: list[str], _progress: float) -> None:
     with suppress(exc.DBAPIError, exc.TimeoutError), runtime.db.read() as session:
-        if len(erased_inputs(session, audit_id)) > len(gone):
+        if len(erased_inputs(session, audit)) > len(gone):
             raise _ErasedMeanwhileError
 
 

@@ -1,6 +1,6 @@
 """Resolves a window to batches by ranges of indexes, so that the history outside it costs nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -10,9 +10,12 @@ from sqlalchemy.orm import Session
 
 from evenhand.errors import ProblemError, not_found
 from evenhand.schemas.audit import Window
+from evenhand.schemas.batch import ARRIVAL
 from evenhand.schemas.context import ContextSchema
 from evenhand.server.db.models import Batch, BatchTimes
+from evenhand.server.features.batches.inputs import by_ids
 from evenhand.server.features.batches.service import column_key, is_dated_by
+from evenhand.server.features.predictions.kserve import count_unmet
 from evenhand.server.ids import first_id_at, microseconds
 
 Conditions = list[ColumnElement[bool]]
@@ -24,6 +27,7 @@ class Found(NamedTuple):
     batches: list[Batch]
     erased_rows: int
     erased_labels: int = 0
+    unmet_halves: int = 0
 
 
 def batches_in(session: Session, project: str, window: Window, schema: ContextSchema) -> Found:
@@ -34,22 +38,17 @@ def batches_in(session: Session, project: str, window: Window, schema: ContextSc
         ]
     else:
         arrived = _arrived(window.start, window.end)
-        candidates = list(session.scalars(select(Batch).where(*_of(project, window, "predictions"), *arrived)))
+        whole = select(Batch).where(*_of(project, window, "predictions"), *arrived).filter_by(sealed=False)
+        posted = _overlapping(session, project, window, ARRIVAL, "UTC")
+        candidates = [*session.scalars(whole), *(batch for batch in posted if batch.sealed)]
     predictions = list({batch.id: batch for batch in candidates if _belongs(batch, window)}.values())
     left = [batch for batch in predictions if not batch.erased_at]
     labels = _labels_for(session, project, window, left) if left and schema.id and schema.label else []
     joined = labels + list(_attributes(session, project, window.tables if left else []))
     kept = sorted(left + [batch for batch in joined if not batch.erased_at], key=lambda batch: batch.id)
-    return Found(kept, *(sum(batch.rows for batch in kind if batch.erased_at) for kind in (predictions, joined)))
-
-
-def by_ids(session: Session, ids: Sequence[str]) -> list[Batch]:
-    """In order of arrival. A statement takes only so many parameters."""
-    ordered = sorted(ids)
-    chunks = (ordered[start : start + 5000] for start in range(0, len(ordered), 5000))
-    return [
-        row for chunk in chunks for row in session.scalars(select(Batch).where(Batch.id.in_(chunk)).order_by(Batch.id))
-    ]
+    erased_rows, erased_joins = (sum(batch.rows for batch in kind if batch.erased_at) for kind in (predictions, joined))
+    unmet = count_unmet(session, project, window.model, window.stream, window.start, window.end)
+    return Found(kept, erased_rows, erased_joins, unmet)
 
 
 def _overlapping(session: Session, project: str, window: Window, column: str, zone: str) -> list[Batch]:

@@ -4,13 +4,14 @@ import sqlite3
 from contextlib import suppress
 from datetime import timedelta
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from evenhand.schemas.audit import UNFINISHED
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import record
 from evenhand.server.features.audits.finishing import finish, without_values
+from evenhand.server.features.batches.inputs import input_ids
 from evenhand.server.features.batches.service import drop_blob, erased
 from evenhand.server.ids import first_id_at, now
 from evenhand.server.runtime import Runtime
@@ -61,9 +62,16 @@ def _blur_times(session: Session, batch: models.Batch) -> None:
 
 
 def _settle_audits(runtime: Runtime, session: Session, batch: models.Batch) -> None:
-    users = select(models.Audit).join(models.AuditInput).where(models.AuditInput.batch_id == batch.id)
-    affected = users.where(or_(models.Audit.status.in_(UNFINISHED), models.Audit.status == "failed"))
-    for audit in session.scalars(affected.order_by(models.Audit.id).with_for_update(of=models.Audit)).all():
+    table = models.Audit
+    around = (
+        select(table)
+        .filter_by(project=batch.project)
+        .where(table.first_input <= batch.id, table.last_input >= batch.id)
+    )
+    affected = around.where(table.status.in_([*UNFINISHED, "failed"]))
+    for audit in session.scalars(affected.order_by(table.id).with_for_update()).all():
+        if batch.id not in input_ids(session, audit.id):
+            continue
         if audit.status in UNFINISHED:
             finish(runtime, session, audit, erased(batch.id))
         elif audit.error:

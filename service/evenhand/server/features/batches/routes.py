@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, BinaryIO
 
@@ -21,9 +20,10 @@ from evenhand.server.features.batches import service
 from evenhand.server.features.batches.erasing import erase
 from evenhand.server.features.batches.receiving import receive
 from evenhand.server.features.batches.service import as_stored, require_rows, show_batch
-from evenhand.server.web.auth import Admin, Reader, Running, Writer
+from evenhand.server.web.auth import Admin, Reader, Running, Sender, Writer
 from evenhand.server.web.idempotency import Idempotent
 from evenhand.server.web.lookup import fetch
+from evenhand.server.web.rendering import in_blocks
 from evenhand.server.web.routing import api_router, preferred
 
 router = api_router("batches")
@@ -42,7 +42,7 @@ _FILE = {
 
 @router.post("/batches", status_code=201, openapi_extra={"requestBody": _FILE})
 async def create_batch(
-    caller: Writer,
+    caller: Sender,
     runtime: Running,
     attempt: Idempotent,
     query: Annotated[Upload, Query()],
@@ -54,7 +54,7 @@ async def create_batch(
     def store() -> Batch:
         if not (made := attempt.earlier()):
             staged = service.read_upload(runtime, caller, received, upload)
-            with service.stored(runtime, caller, attempt, staged):
+            with service.stored(runtime, caller, staged, attempt):
                 made = attempt.once(lambda session: service.add_batch(session, caller, staged).id)
         with runtime.db.read() as session:
             return service.show_batch(fetch(session, models.Batch, caller, made))
@@ -119,12 +119,7 @@ async def get_perturbed_rows(
             return target.open("rb")  # It stays readable after its folder is gone.
 
     file = await to_thread.run_sync(write, limiter=request.app.state.child_slots["large"])
-    return StreamingResponse(_blocks(file), media_type="text/csv" if as_csv else PARQUET)
-
-
-def _blocks(file: BinaryIO) -> Iterator[bytes]:
-    with file:
-        yield from iter(partial(file.read, 2**20), b"")
+    return StreamingResponse(in_blocks(file), media_type="text/csv" if as_csv else PARQUET)
 
 
 @router.delete("/batches/{id}")

@@ -45,6 +45,8 @@ class Staged:
     converted: ConvertedFile
     key: str
     in_windows: bool = True
+    # The id of a batch of posts, which tells when the last of them arrived.
+    sealed_as: str | None = None
 
 
 def lane_of(size: int) -> str:
@@ -59,7 +61,7 @@ def read_upload(runtime: Runtime, caller: Caller, received: Received, upload: Up
     for reuse in (False,) if background else (True, False):
         with suppress(processes.ProcessDiedError):
             converted = processes.run(work, runtime.settings, background, reuse=reuse)
-            return Staged(received, upload, converted, _new_key(caller))
+            return Staged(received, upload, converted, new_key(caller))
     raise ProblemError("unreadable_file", "Reading the file crashed the reader. It is damaged or too large.")
 
 
@@ -75,15 +77,15 @@ def read_inline(
     if in_child:
         received.path.write_bytes(text)
         return read_upload(runtime, caller, received, upload)
-    return Staged(received, upload, convert_rows(rows, scratch, runtime.settings), _new_key(caller))
+    return Staged(received, upload, convert_rows(rows, scratch, runtime.settings), new_key(caller))
 
 
-def _new_key(caller: Caller) -> str:
+def new_key(caller: Caller) -> str:
     return f"{caller.project}/{now():%Y-%m}/{new_id('blob')}.parquet"
 
 
 @contextmanager
-def stored(runtime: Runtime, caller: Caller, attempt: Attempt, staged: Staged) -> Iterator[None]:
+def stored(runtime: Runtime, caller: Caller, staged: Staged, attempt: Attempt | None = None) -> Iterator[None]:
     """Stores the bytes, which are removed again unless `add_batch` is committed within the block."""
     with runtime.db.write() as session:
         session.add(models.PendingBlob(storage_key=staged.key, project=caller.project, due_at=now() + ORPHAN_AFTER))
@@ -94,7 +96,7 @@ def stored(runtime: Runtime, caller: Caller, attempt: Attempt, staged: Staged) -
         with suppress(Exception):  # The worker's sweep deletes whatever is left.
             drop_blob(runtime, staged.key)
         raise
-    if attempt.replayed:
+    if attempt and attempt.replayed:
         drop_blob(runtime, staged.key)
 
 
@@ -104,6 +106,8 @@ def add_batch(session: Session, caller: Caller, staged: Staged) -> models.Batch:
         raise ProblemError("storage_unavailable", "Storing the file took too long. Send it again.", 503)
     upload, converted = staged.upload, staged.converted
     batch = models.Batch(
+        id=staged.sealed_as,
+        sealed=staged.sealed_as is not None,
         project=caller.project,
         **upload.model_dump(exclude=set(ReadOptions.model_fields)),
         in_windows=staged.in_windows,
@@ -178,6 +182,8 @@ def as_stored(batch: models.Batch) -> StoredBatch:
         batch.stored_sha256,
         batch.model_version,
         batch.table,
+        batch.sealed,
+        batch.options,
     )
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import accumulate
 from typing import get_args
 
 from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Metric
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true
 from sqlalchemy.orm import Session
 
 from evenhand.schemas.audit import UNFINISHED
@@ -16,6 +17,8 @@ from evenhand.server.features.audits.finishing import DURATION_BUCKETS
 from evenhand.server.features.monitors.service import watched
 from evenhand.server.ids import now, time_of
 
+WHO = ["project", "model", "stream"]
+UNMET_AFTER = timedelta(seconds=5)
 MONITOR_LABELS = ["project", "monitor", "model", "stream"]
 FIGURE_LABELS = [*MONITOR_LABELS, "metric", "attributes", "context", "class", "field"]
 
@@ -38,6 +41,7 @@ class StoredState:
         yield self._durations()
         if self.projects:
             yield from self._monitors()
+            yield from self._waiting()
 
     def _queue(self) -> Iterator[Metric]:
         audit = models.Audit
@@ -70,24 +74,48 @@ class StoredState:
             family.add_metric([status], list(zip(edges, below, strict=True)), sum(r[3] for r in rows if r[0] == status))
         return family
 
+    def _waiting(self) -> Iterator[Metric]:
+        post, half = models.Post, models.Half
+        unmet = ~half.met & (half.arrived < now() - UNMET_AFTER)
+        for name, about, table, total, chosen in (
+            ("waiting_rows", "Posted rows that are in no batch yet.", post, func.sum(post.rows), true()),
+            ("unmet_halves", "Logged requests and responses whose other half has not come.", half, func.count(), unmet),
+        ):
+            gauge, who = (
+                GaugeMetricFamily(f"evenhand_{name}", about, labels=WHO),
+                [getattr(table, part) for part in WHO],
+            )
+            for *labels, count in self.session.execute(
+                select(*who, total).where(who[0].in_(self.projects), chosen).group_by(*who)
+            ):
+                gauge.add_metric(labels, float(count))
+            yield gauge
+
     def _monitors(self) -> Iterator[Metric]:
         monitor = models.Monitor
         latest = select(monitor, models.Result.headlines).where(monitor.project.in_(self.projects))
         states = GaugeMetricFamily("evenhand_monitor_state", "1 for its state.", labels=[*MONITOR_LABELS, "state"])
         gauges = [
             GaugeMetricFamily(f"evenhand_monitor_{part}", f"The latest figure's {part}.", labels=FIGURE_LABELS)
-            for part in ("value", "interval_low", "interval_high")
+            for part in ("value", "limit_min", "limit_max", "interval_low", "interval_high")
         ]
+        times = GaugeMetricFamily(
+            "evenhand_monitor_last_point_timestamp_seconds", "Its latest tick that has ended.", labels=MONITOR_LABELS
+        )
         for row, headlines in self.session.execute(
             latest.outerjoin(models.Result, models.Result.audit_id == monitor.last_audit_id)
         ):
             who = [row.project, row.id, row.model, row.stream]
             for state in get_args(State):
                 states.add_metric([*who, state], row.state == state)
+            if row.last_audit and row.last_audit.tick:
+                times.add_metric(who, row.last_audit.tick.timestamp())
             for figure in watched(headlines) if headlines else []:
                 lists = [",".join(figure[part]) for part in ("attributes", "context")]
                 labels = [*who, figure["metric"], *lists, figure["class"] or "", figure["field"]]
-                for gauge, value in zip(gauges, [figure["value"], *(figure["interval"] or [])], strict=False):
+                for gauge, value in zip(
+                    gauges, [figure["value"], figure["min"], figure["max"], *(figure["interval"] or [])], strict=False
+                ):
                     if value is not None:
                         gauge.add_metric(labels, value)
-        yield from (states, *gauges)
+        yield from (states, times, *gauges)

@@ -49,7 +49,8 @@ def get_metrics(runtime: Running, request: Request) -> PlainTextResponse:
     gate, stored = request.app.state.gate, b""
     # While the database is away, the counts of requests matter more than ever.
     with suppress(exc.DBAPIError, exc.TimeoutError):
-        projects = gate.identify(request).projects if "Authorization" in request.headers or gate.is_open() else ()
+        caller = gate.identify(request) if "Authorization" in request.headers or gate.is_open() else None
+        projects = caller.projects if caller and caller.scope != "ingest" else ()
         with runtime.db.read() as session:
             stored = generate_latest(StoredState(session, projects))
     text = generate_latest(request.app.state.registry) + generate_latest(DatabaseUp(bool(stored))) + stored

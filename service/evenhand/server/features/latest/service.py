@@ -9,7 +9,8 @@ from sqlalchemy import and_, delete, func, select
 from sqlalchemy.orm import Session
 
 from evenhand.server.db.database import take_turns
-from evenhand.server.db.models import Audit, AuditInput, Batch, BatchTimes, LatestAudit, Monitor, Spec
+from evenhand.server.db.models import Audit, Batch, BatchTimes, LatestAudit, Monitor, Spec
+from evenhand.server.features.batches.inputs import in_chunks, input_ids
 from evenhand.server.features.batches.service import column_key
 from evenhand.server.features.latest.displacing import Entry, spec_key, with_entry
 from evenhand.server.ids import microseconds
@@ -25,7 +26,7 @@ def enter(session: Session, audit: Audit) -> None:
         return
     take_turns(session, f"{audit.project}/{audit.model}")
     spec = session.get_one(Spec, audit.spec_id)
-    start, end = _period(session, audit, spec)
+    start, end = period(session, audit, spec)
     model = {"project": audit.project, "model": audit.model}
     first = select(func.min(Audit.id)).filter_by(**model, model_version=audit.model_version)
     since = session.scalar(first) if audit.model_version else audit.id
@@ -59,12 +60,15 @@ def _entry(session: Session, row: LatestAudit, audit: Audit, spec: Spec) -> Entr
     )
 
 
-def _period(session: Session, audit: Audit, spec: Spec) -> tuple[datetime, datetime]:
+def period(session: Session, audit: Audit, spec: Spec) -> tuple[datetime, datetime]:
     schema, times = spec.body["context_schema"], BatchTimes
     of_column = and_(times.batch_id == Batch.id, times.column_key == (schema["time"] and column_key(schema["time"])))
-    spans = select(Batch.created_at, times.has_offset, times.earliest, times.latest).select_from(AuditInput).join(Batch)
-    spans = spans.outerjoin(times, of_column).where(AuditInput.audit_id == audit.id, Batch.kind == "predictions")
-    return period_of(audit.window, audit.created_at, session.execute(spans).tuples(), schema["time_zone"])
+    spans = select(Batch.created_at, times.has_offset, times.earliest, times.latest).select_from(Batch)
+    spans = spans.outerjoin(times, of_column).where(Batch.kind == "predictions")
+    # A window with a start says its own period, so its many batches need not be read.
+    ids = [] if audit.window and audit.window["from"] else input_ids(session, audit.id)
+    found = (span for some in in_chunks(ids) for span in session.execute(spans.where(Batch.id.in_(some))).tuples())
+    return period_of(audit.window, audit.created_at, found, schema["time_zone"])
 
 
 def period_of(

@@ -23,6 +23,7 @@ from evenhand.server.features.activity.service import create, read_page, record,
 from evenhand.server.features.audits.reading import QUEUED, answer_queued, wait_for
 from evenhand.server.features.monitors import running, service
 from evenhand.server.features.monitors.service import read_series
+from evenhand.server.ids import now
 from evenhand.server.web.auth import Reader, Running, Writer
 from evenhand.server.web.idempotency import Idempotent
 from evenhand.server.web.lookup import fetch
@@ -84,8 +85,10 @@ async def run_monitor(
     caller: Writer, runtime: Running, attempt: Idempotent, wait: Waiting, id: str, body: Run | None = None
 ) -> Response:
     """A tick later than any so far can alert. An earlier or repeated one replaces its point, and never alerts."""
+    asked_at = now()  # Rows that arrive during the sealing are then after the window.
+    await run_in_threadpool(running.seal_for, runtime, caller, id)
     made = await run_in_threadpool(
-        attempt.once, partial(running.run_now, runtime, caller, id, body.at if body else None)
+        attempt.once, partial(running.run_now, runtime, caller, id, body.at if body else None, asked_at)
     )
     return await answer_queued(runtime, caller, made, wait)
 
@@ -105,6 +108,7 @@ async def backfill_monitor(
     response: Response,
 ) -> Page[ListedAudit]:
     """Queues an audit for each past tick of the schedule in that time. None of them alerts."""
+    await run_in_threadpool(running.seal_for, runtime, caller, id)
     made = await run_in_threadpool(attempt.once, partial(running.backfill, runtime, caller, id, body))
     audits = partial(running.backfilled, runtime, made)
     listed = await run_in_threadpool(audits)

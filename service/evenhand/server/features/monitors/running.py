@@ -11,10 +11,11 @@ from evenhand.schemas.audit import ListedAudit, Window
 from evenhand.schemas.monitor import Backfill
 from evenhand.server.db import models
 from evenhand.server.db.database import insert
-from evenhand.server.features.audits.reading import show_audit
+from evenhand.server.features.audits.reading import shorten_inputs, show_audit
 from evenhand.server.features.audits.service import add_audit, require_room
 from evenhand.server.features.audits.windows import batches_in
 from evenhand.server.features.monitors import schedule
+from evenhand.server.features.predictions.sealing import seal_for_window
 from evenhand.server.features.specs.service import spec_of
 from evenhand.server.ids import new_id, now
 from evenhand.server.logs import log
@@ -31,12 +32,21 @@ MOST_MISSED_TICKS = 100
 COMMIT_GRACE = timedelta(seconds=2)
 
 
-def run_now(runtime: Runtime, caller: Caller, monitor_id: str, at: datetime | None, session: Session) -> str:
+def seal_for(runtime: Runtime, caller: Caller, monitor_id: str) -> None:
+    """Before the tick's own transaction, since sealing stores files."""
+    with runtime.db.read() as session:
+        monitor = fetch(session, models.Monitor, caller, monitor_id)
+    seal_for_window(runtime, monitor.project, monitor.model, monitor.stream, monitor.tables)
+
+
+def run_now(
+    runtime: Runtime, caller: Caller, monitor_id: str, at: datetime | None, asked_at: datetime, session: Session
+) -> str:
     """A tick later than any so far counts like a scheduled one. Any other is a past tick, and never alerts."""
     monitor = fetch(session, models.Monitor, caller, monitor_id, lock=True)
     require_room(runtime, session, monitor.project)
     backfill_id = new_id("fill") if at and _is_overtaken(session, monitor, at) else None
-    return run_tick(runtime, session, caller.actor, monitor, at or now(), backfill_id).id
+    return run_tick(runtime, session, caller.actor, monitor, at or asked_at, backfill_id).id
 
 
 def _is_overtaken(session: Session, monitor: models.Monitor, at: datetime) -> bool:
@@ -61,23 +71,26 @@ def backfill(runtime: Runtime, caller: Caller, monitor_id: str, span: Backfill, 
         if inputs > MOST_BACKFILL_INPUTS:
             advice = f"Backfill in parts, the first with `to` at {tick:%Y-%m-%dT%H:%M:%SZ}."
             raise ProblemError("invalid_request", f"These windows take over {MOST_BACKFILL_INPUTS:,} batches. {advice}")
-        inputs += len(run_tick(runtime, session, caller.actor, monitor, tick, backfill_id).provenance["inputs"])
+        inputs += run_tick(runtime, session, caller.actor, monitor, tick, backfill_id).input_count
     return backfill_id
 
 
 def backfilled(runtime: Runtime, backfill_id: str) -> list[ListedAudit]:
     with runtime.db.read() as session:
         audits = select(models.Audit).filter_by(backfill_id=backfill_id).order_by(models.Audit.tick)
-        return [show_audit(audit) for audit in session.scalars(audits)]
+        shown = [show_audit(audit) for audit in session.scalars(audits)]
+    shorten_inputs(shown)
+    return shown
 
 
 def run_due(runtime: Runtime) -> None:
     """A tick's audit is made in the transaction that moves `next_tick` on, so it runs once, however many ask."""
     due = models.Monitor.next_tick <= (moment := now() - COMMIT_GRACE)
     with runtime.db.read() as session:
-        monitor_ids = session.scalars(select(models.Monitor.id).where(due)).all()
-    for monitor_id in monitor_ids:
+        monitors = session.execute(select(models.Monitor.id, models.Monitor.project).where(due)).all()
+    for monitor_id, project in monitors:
         try:
+            seal_for(runtime, Caller(monitor_id, "write", (project,)), monitor_id)
             with runtime.db.write() as session:
                 this = select(models.Monitor).filter_by(id=monitor_id).where(due).with_for_update(skip_locked=True)
                 if monitor := session.scalar(this):

@@ -87,7 +87,9 @@ def read_series(runtime: Runtime, caller: Caller, monitor_id: str, query: Series
     """The latest points, oldest first."""
     read_one(runtime, caller, models.Monitor, monitor_id)
     point, audit = models.MonitorPoint, models.Audit
-    found = select(point.tick, audit.id, audit.status, audit.verdict, models.Result.headlines).select_from(point)
+    found = select(point.tick, audit.id, audit.status, audit.verdict, point.state, models.Result.headlines).select_from(
+        point
+    )
     found = found.join(audit).outerjoin(models.Result).where(point.monitor_id == monitor_id)
     if query.start:
         found = found.where(point.tick >= query.start)
@@ -96,15 +98,26 @@ def read_series(runtime: Runtime, caller: Caller, monitor_id: str, query: Series
     with runtime.db.read() as session:
         rows = session.execute(found.order_by(point.tick.desc()).limit(query.limit + 1)).all()
     points = [
-        {"at": tick, "audit_id": audit_id, "status": status, "verdict": verdict, **_figures(headlines, query.metric)}
-        for tick, audit_id, status, verdict, headlines in reversed(rows[: query.limit])
+        {
+            "at": tick,
+            "audit_id": audit_id,
+            "status": status,
+            "verdict": verdict,
+            "state": state,
+            **_figures(headlines, query.metric),
+        }
+        for tick, audit_id, status, verdict, state, headlines in reversed(rows[: query.limit])
     ]
     return Page(data=[Point.model_validate(point) for point in points], has_more=len(rows) > query.limit)
 
 
 def watched(headlines: models.Json) -> list[models.Json]:
     """Each measurement's value or FairRate, and any form that a rule is on."""
-    return [figure for figure in headlines["figures"] if figure["field"] in ("value", "fair_rate") or figure["verdict"]]
+    return [
+        figure
+        for figure in headlines["figures"]
+        if figure["field"] in ("value", "fair_rate") or (figure["min"], figure["max"]) != (None, None)
+    ]
 
 
 def _figures(headlines: models.Json | None, metrics: list[str] | None) -> models.Json:

@@ -13,7 +13,7 @@ from evenhand.errors import ProblemError
 Resolver = Callable[[str, int], list[str]]
 Transport = httpx.AsyncBaseTransport | None
 # For a whole attempt, from dialling to the answer's last header.
-TIMEOUT_SECONDS = 10
+TIMEOUT_SECONDS = 15
 MOST_ADDRESSES = 4
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -59,8 +59,8 @@ def post(
     allow_private: bool,
     resolver: Resolver = resolve,
     transport: Transport = None,
-) -> int:
-    """Returns the status. Redirects are not followed, and the answer's body is not read."""
+) -> httpx.Response:
+    """Redirects are not followed, and the answer's body is not read."""
     url = httpx.URL(text)
     host = url.raw_host.decode()
     addresses = list(dict.fromkeys(resolver(host, url.port or (443 if url.scheme == "https" else 80))))
@@ -71,7 +71,7 @@ def post(
 
 async def _dial(
     url: httpx.URL, addresses: list[str], headers: dict[str, str], body: bytes, transport: Transport
-) -> int:
+) -> httpx.Response:
     """httpx times each read alone, so only cancelling a task bounds a receiver that answers a byte at a time."""
     host = url.raw_host.decode()
     named = {"headers": headers | {"Host": url.netloc.decode()}, "extensions": {"sni_hostname": host}}
@@ -84,7 +84,7 @@ async def _dial(
         for address in addresses:
             with suppress(httpx.ConnectError, httpx.ConnectTimeout):
                 async with client.stream("POST", url.copy_with(host=address), content=body, **named) as response:  # type: ignore[arg-type]
-                    return response.status_code
+                    return response
     raise httpx.ConnectError("No address of the receiver answered")
 
 

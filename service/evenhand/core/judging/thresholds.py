@@ -21,14 +21,13 @@ from evenhand.core.measuring.breakdown import Breakdown
 from evenhand.core.measuring.decisions import Decided, in_strata, swept
 from evenhand.core.measuring.describe import Figures, Measured, coverage, strata_coverage
 from evenhand.core.measuring.labels import accuracy
-from evenhand.core.measuring.metric import SWEEP_FIELDS, Metric, ToMeasure
+from evenhand.core.measuring.metric import ToMeasure
 from evenhand.core.specs.plan import covers, slots
+from evenhand.core.specs.searchable import moves_with_threshold
 from evenhand.core.statistics.confusion import FN, FP, TN, TP, Confusion, Levels, confuse
 from evenhand.core.statistics.intervals import Estimate
 from evenhand.core.tables import people, weight
-from evenhand.errors import ProblemError, quote
 from evenhand.limits import Limits
-from evenhand.schemas.context import TopFew
 from evenhand.schemas.result import Candidate, ThresholdSearch, Verdict
 from evenhand.schemas.spec import Rule, Spec, Sweep
 
@@ -37,37 +36,6 @@ BEST_FIRST: tuple[Verdict, ...] = ("pass", "inconclusive", "fail")
 PASS, UNSURE, FAIL = range(3)
 # These doubts depend on the threshold, and are raised afresh at each.
 MOVING_DOUBTS = ("one_outcome", "low_coverage", "stratum_beyond_limit", "group_beyond_limit")
-
-
-def _moves(rule: Rule, metric: Metric, spec: Spec) -> bool:
-    cut = (
-        {"decision", "label"}
-        if spec.context_schema.has_continuous_label and "score" not in metric.inputs
-        else {"decision"}
-    )
-    return rule.field not in SWEEP_FIELDS and not cut.isdisjoint(metric.inputs)
-
-
-def obstacle(spec: Spec) -> str | None:
-    """Why the search cannot be run for a resolved spec."""
-    schema = spec.context_schema
-    if not (schema.score and schema.has_threshold and spec.policy) or schema.decision:
-        return "needs a `policy`, and a `score` with a `threshold` in place of a `decision`"
-    if isinstance(schema.score.threshold, TopFew) and schema.score.threshold.within:
-        return "tries one threshold for everyone, but this spec has a cut for each list"
-    adjustments = {adjustment.name for adjustment in schema.adjustments}
-    for rule in spec.policy:
-        metric = metric_for(spec.request(rule.metric), spec)
-        if _moves(rule, metric, spec) and (
-            not metric.compare or rule.field == "change" or adjustments & {*rule.context}
-        ):
-            return f"judges rates and disparity, raw or within strata, and so not the rule on {quote(rule.metric)}"
-    return None
-
-
-def require_searchable(spec: Spec) -> None:
-    if why := obstacle(spec):
-        raise ProblemError("not_applicable", f"`explore.thresholds` {why}.")
 
 
 def _size(spec: Spec) -> int:
@@ -90,7 +58,12 @@ def search(
     worst = np.zeros(size, int)
     for rule, place in ruled(spec, taken):
         slot, measurement = planned[place].slot, taken[place]
-        if _moves(rule, metric_for(spec.request(rule.metric), spec), spec) and measurement.undefined != "no_reference":
+        if rule.severity == "warning":
+            continue
+        if (
+            moves_with_threshold(rule, metric_for(spec.request(rule.metric), spec), spec)
+            and measurement.undefined != "no_reference"
+        ):
             breakdown = Breakdown(spec, counts, slot.attributes, slot.context, limits)
             asked = ToMeasure(slot.name, slot.metric, slot.options, breakdown)
             worst = np.maximum(worst, _judged(rule, swept(asked, size), measurement, grounds))

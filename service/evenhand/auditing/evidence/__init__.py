@@ -1,0 +1,1 @@
+"""Signed bundles, which a stranger can check with no server."""

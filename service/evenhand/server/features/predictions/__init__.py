@@ -1,0 +1,1 @@
+"""Predictions that are posted as they are made."""

@@ -1,0 +1,1 @@
+"""What people decided about an audit. A review never changes a verdict."""
