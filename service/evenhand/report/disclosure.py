@@ -53,7 +53,9 @@ class Withheld:
 
 def withhold(entries: Sequence[Entry], people: Floats, selected: Floats) -> Withheld:
     """`people` and `selected` are by cell. Further rates are withheld until nothing is exposed, the smallest first."""
-    secrets = [row for row, n, k in zip(np.eye(len(people)), people, selected, strict=True) if _tells(n, k)]
+    secrets: list[Floats] = [
+        row for row, n, k in zip(np.eye(len(people)), people, selected, strict=True) if _tells(n, k)
+    ]
     secrets += [entry.cells * 1.0 for entry in entries if entry.tells]
     hidden = Withheld(frozenset(at for at, entry in enumerate(entries) if entry.tells or entry.bounds), frozenset())
     for secret in secrets:

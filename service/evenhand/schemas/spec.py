@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from evenhand.schemas.base import AnyName, AnyOf, ColumnName, Input, Listing, Name, Output, SpecVersion
+from evenhand.schemas.base import AnyName, AnyOf, ColumnName, Input, Listing, Name, Output, Prose, SpecVersion
 from evenhand.schemas.context import ContextSchema, Dimension, Rank, TopFew
 
 # The options of metrics that name columns: one, a list, or a mapping's values.
