@@ -18,6 +18,7 @@ USUAL = [
     "adjusted",
     "persons",
     "choosing",
+    "serving",
 ]
 OTHERS = ["upload_memory", "windows", "report", "subgroups", "alerts", "faults"]
 

@@ -1,17 +1,19 @@
-"""Whether every acknowledged audit ends once, and rightly, while processes are killed and PostgreSQL restarts.
+"""Whether acknowledged audits and predictions count once, while processes are killed and PostgreSQL restarts.
 
 Run with `python -m benchmarks.faults`, or with `--short` as CI does. It needs PostgreSQL's programs.
 """
 
 import argparse
+import itertools
 import random
 import re
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -53,6 +55,8 @@ COLUMNS = {
     "right": "Ended with the undisturbed digest",
     "ended twice": "Ended twice",
     "duplicates": "Duplicates",
+    "posted": "Predictions acknowledged",
+    "once": "In their window just once",
 }
 
 
@@ -66,18 +70,49 @@ def request(number):
     return {"spec": SPEC, "rows": rows, "metadata": {"number": number}}
 
 
-def submit(api, number):
-    """As a careful client would: with one key, until it is acknowledged. Returns the id, and the tries it took."""
+def acknowledged(api, path, body, key):
+    """As a careful client would: with one key, until it is taken. Returns the answer, and the tries it took."""
     deadline, tries = time.monotonic() + PATIENCE_SECONDS, 0
     while time.monotonic() < deadline:
         tries += 1
         with suppress(httpx.TransportError):
-            answer = api.post("/v1/audits", json=request(number), headers={"Idempotency-Key": f"audit-{number}"})
-            if answer.status_code == 202:
-                return answer.json()["id"], tries
+            answer = api.post(path, json=body, headers={"Idempotency-Key": key})
+            if answer.is_success:
+                return answer.json(), tries
             assert answer.status_code in (409, 503), answer.text
         time.sleep(0.2)
-    raise TimeoutError(f"Audit {number} was never acknowledged.")
+    raise TimeoutError(f"{key} was never acknowledged.")
+
+
+def submit(api, number):
+    audit, tries = acknowledged(api, "/v1/audits", request(number), f"audit-{number}")
+    return audit["id"], tries
+
+
+def post_until(api, done):
+    """Every other row has a key and is sent until it is taken. The rest are sent once, as KServe sends them."""
+    taken, path = [], "/v1/predictions?model=served"
+    for number in itertools.takewhile(lambda _: not done.wait(0.02), itertools.count()):
+        row = {"id": number, "group": "a", "decision": 1}
+        with suppress(httpx.TransportError):
+            if acknowledged(api, path, row, f"row-{number}") if number % 2 else api.post(path, json=row).is_success:
+                taken.append(number)
+    return taken
+
+
+def in_window_once(api, taken):
+    """Only the acknowledged rows get a label. A row that is there twice would be refused, or counted, for its id."""
+    api.upload("id,label\n" + "".join(f"{number},1\n" for number in taken), model="served", kind="labels")
+    schema = {"decision": {"column": "decision"}, "protected": [{"column": "group"}]}
+    every, by_id = (
+        api.audit(spec={"context_schema": schema | own, "metrics": [metric]}, window={"model": "served"})["result"]
+        for own, metric in (
+            ({}, "demographic_parity"),
+            ({"id": "id", "label": {"column": "label"}}, "base_rate_parity"),
+        )
+    )
+    doubled = every["data"]["people"] - by_id["data"]["people"]
+    return by_id["measurements"][0]["groups"][0]["counts"]["numerator"] - doubled
 
 
 def count(deployment, table, *conditions):
@@ -133,12 +168,18 @@ def restart(postgres):
 def disturbed(folder, plan, expected, postgres=None):
     settings = {"database_url": postgres.new_database(), "storage_url": folder / "batches"} if postgres else {}
     draw, restarts = random.Random(0), plan.restarts if postgres else 0
-    with Deployment(folder, takeover_seconds=3, **settings) as deployment, ThreadPoolExecutor(CLIENTS) as clients:
+    with (
+        Deployment(folder, takeover_seconds=3, seal_seconds=1, **settings) as deployment,
+        ThreadPoolExecutor(CLIENTS + 1) as clients,
+        ExitStack() as ending,
+    ):
         fleet = Fleet(deployment, apart=postgres is not None)
         faults = [partial(fleet.kill, ROLES[turn % len(ROLES)]) for turn in range(plan.kills)]
         faults += [partial(restart, postgres)] * restarts
         draw.shuffle(faults)
         api, answers = deployment.client(checked=False), []
+        posting = clients.submit(post_until, api, done := threading.Event())
+        ending.callback(done.set)
         # Each fault strikes in the middle of its share of the audits, with requests and work under way.
         for turn, fault in enumerate(faults):
             fleet.wait_until_up()
@@ -148,10 +189,14 @@ def disturbed(folder, plan, expected, postgres=None):
             time.sleep(draw.uniform(0, 0.05))
             fault()
             answers += [answer.result() for answer in sent]
+        done.set()
         ids = [made for made, _ in answers]
         replayed = [made for made, _ in clients.map(partial(submit, api), range(plan.audits))]
         found = digests(deployment, api, ids)
-        surplus = max(count(deployment, models.Audit), count(deployment, models.Batch)) - plan.audits
+        surplus = (
+            max(count(deployment, models.Audit), count(deployment, models.Batch, models.Batch.model.is_(None)))
+            - plan.audits
+        )
         return {
             "kills": sum(process.poll() == -9 for process in deployment.processes),
             "restarts": restarts,
@@ -161,6 +206,8 @@ def disturbed(folder, plan, expected, postgres=None):
             "right": sum(ours == theirs for ours, theirs in zip(found, expected, strict=True)),
             "ended twice": ended_twice(deployment),
             "duplicates": surplus + sum(first != again for first, again in zip(ids, replayed, strict=True)),
+            "posted": len(posting.result()),
+            "once": in_window_once(api, posting.result()),
         }
 
 
@@ -176,7 +223,7 @@ def ended_twice(deployment):
 
 def held(plan, seen):
     struck = seen["kills"] == plan.kills and seen["resent"] + seen["interrupted"] > 0
-    whole = seen["acknowledged"] == seen["right"] == plan.audits
+    whole = seen["acknowledged"] == seen["right"] == plan.audits and seen["posted"] == seen["once"] > 0
     return struck and whole and seen["ended twice"] == seen["duplicates"] == 0
 
 

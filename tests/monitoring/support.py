@@ -71,6 +71,8 @@ class _Handler(BaseHTTPRequestHandler):
         if status := self.server.statuses.pop(0) if self.server.statuses else 204:
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
+            if status == 429:
+                self.send_header("Retry-After", "3600")
             self.end_headers()
 
     def do_GET(self):

@@ -1,3 +1,4 @@
+import json
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,8 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from evenhand.server.db import models
 from evenhand.server.features.webhooks import targets, tasks
 from evenhand.server.features.webhooks.service import emit, new_secret
+from tests.monitoring.support import GAP, new_monitor, spec_with
+from tests.support.deployment import WAIT, ForkedDeployment
 from tests.support.examples import SMALL_ROWS, SMALL_SPEC
 from tests.support.waiting import eventually
 
@@ -102,3 +105,47 @@ def test_a_delivery_fails_after_its_last_attempt(api, runtime, receiver):
     (listed,) = api.listed(f"{hook}/deliveries")
     assert (listed["status"], listed["next_attempt_at"], receiver.requests) == ("failed", None, [])
     assert [attempt["error"] for attempt in listed["attempts"]] == [None] * len(earlier) + ["target_refused"]
+
+
+def test_410_pauses_a_webhook_and_retry_after_is_heeded(sqlite_api, receiver):
+    def attempted(hook):
+        return [delivery for delivery in sqlite_api.listed(f"{hook}/deliveries") if delivery["attempts"]]
+
+    receiver.statuses = [410, 429]
+    gone, busy = (subscribe(sqlite_api, receiver, "audit.failed")[0] for _ in range(2))
+    sqlite_api.post(f"{gone}/test").raise_for_status()
+    (ended,) = eventually(lambda: attempted(gone))
+    assert (ended["status"], ended["payload"]["data"]["test"], sqlite_api.get(gone).json()["paused"]) == (
+        "failed",
+        True,
+        True,
+    )
+    sqlite_api.post(f"{busy}/test").raise_for_status()
+    (waiting,) = eventually(lambda: attempted(busy))
+    tried, due = map(datetime.fromisoformat, (waiting["attempts"][0]["at"], waiting["next_attempt_at"]))
+    assert (due - tried).total_seconds() >= 3600
+
+
+def test_an_alert_says_what_broke_in_both_formats_with_secret_headers_and_only_for_its_models(tmp_path, receiver):
+    with ForkedDeployment(tmp_path, public_url="https://fair.example", webhook_allow_private=True) as deployment:
+        deployment.serve()
+        api, hook = deployment.client(), {"url": receiver.url, "events": ["monitor.alerting"]}
+        for own in ({"headers": {"X-Token": "hidden"}}, {"format": "slack", "models": ["m"]}, {"models": ["other"]}):
+            api.created("/v1/webhooks", json=hook | own)
+        api.upload(b"g,h,n\na,1,500\na,0,500\n<!channel>,1,200\n<!channel>,0,800\n", model="m")
+        monitor = new_monitor(api, spec_with(GAP | {"name": "gap"}, count="n"), name="Loans")
+        audit = api.created(f"{monitor}/run", headers=WAIT)
+        eventually(lambda: len(receiver.requests) == 2)
+        assert [len(api.listed(f"/v1/webhooks/{one['id']}/deliveries")) for one in api.listed("/v1/webhooks")] == [
+            0,
+            1,
+            1,
+        ]
+        assert "hidden" not in api.get("/v1/webhooks").text
+    sent = {headers.get("X-Token"): json.loads(body) for _, headers, body in receiver.requests}
+    data, slack = sent["hidden"]["data"], sent[None]["text"]
+    (check,) = data["checks"]
+    assert (data["monitor_name"], data["link"]) == ("Loans", f"https://fair.example/#/audits/{audit['id']}")
+    assert (check["rule"], check["worse_off"], check["max"]) == ("gap", ["<!channel>"], 0.1)
+    assert check["interval"][0] < check["value"] == pytest.approx(0.3)
+    assert ("Loans" in slack, "0.300" in slack, "<!channel>" in slack) == (True, True, False)

@@ -14,6 +14,7 @@ def test_a_live_backup_restores_into_an_empty_place_and_its_audits_verify(tmp_pa
         key = old.client().created("/v1/keys", json={"scope": "admin"})["secret"]
         api = old.client(key)
         audits = [api.audit(**AUDIT), api.audit(spec=BERKELEY_SPEC, batch_ids=[api.upload(BERKELEY_CSV)["id"]])]
+        signing_key = api.get("/v1/signing-key").text
         with HeldBatch(old, api) as held:
             running = held.start_audit()
             child = held.reader(old.server)
@@ -30,6 +31,7 @@ def test_a_live_backup_restores_into_an_empty_place_and_its_audits_verify(tmp_pa
         new.serve()
         api = new.client(key)
         assert new.client().get("/v1/audits").status_code == 401
+        assert api.get("/v1/signing-key").text == signing_key
         for audit in audits:
             assert api.ended(audit["id"]) == audit
             assert api.created(f"/v1/audits/{audit['id']}/verify", headers=WAIT)["matches"] is True
