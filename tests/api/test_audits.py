@@ -26,7 +26,13 @@ def test_berkeley_from_upload_to_result(api):
     assert (provenance["spec_sha256"], provenance["metadata"]) == (spec["sha256"], {"run": 7})
     sent = hashlib.sha256(BERKELEY_CSV).hexdigest()
     assert provenance["inputs"] == [
-        {"batch_id": batch["id"], "sha256": sent, "stored_sha256": batch["stored_sha256"], "rows": 24}
+        {
+            "batch_id": batch["id"],
+            "sha256": sent,
+            "source_sha256": sent,
+            "stored_sha256": batch["stored_sha256"],
+            "rows": 24,
+        }
     ]
 
 

@@ -13,6 +13,7 @@ from evenhand.server.db.migrate import alembic_config
 from evenhand.server.features.latest.displacing import spec_key
 from tests.monitoring.support import GAP, new_monitor, spec_with, tick
 from tests.support.deployment import ForkedDeployment
+from tests.support.released_tables import add_audit_inputs
 
 SPEC = spec_with(GAP, count="n")
 DATED = spec_with(GAP, count="n", time="t")
@@ -216,8 +217,9 @@ def test_the_migration_rebuilds_the_rows_from_the_audits(tmp_path, database_url)
         audit(api, "pass", "f00d")
         kept += [audit(api, "fail", "beef"), audit(api, "pass", "beef", ON_SEX)]
         audit(api, "pass", "f00d")
-        before = api.listed("/v1/models")
+        before, audits = api.listed("/v1/models"), api.listed("/v1/audits")
         with deployment.db.writer.begin() as connection, Operations.context(MigrationContext.configure(connection)):
+            add_audit_inputs(connection, audits)
             ScriptDirectory.from_config(alembic_config()).get_revision("0002").module.upgrade()
         assert shown(api) == ("fail", kept[::-1])
         assert api.listed("/v1/models") == before

@@ -38,7 +38,8 @@ def test_junit_has_a_case_for_each_check(audit, tmp_path):
 
 def test_markdown_and_the_terminal_open_with_the_failed_rule_and_who_is_worse_off(audit, tmp_path):
     printed = audit("r.MD").output
-    assert printed.index("tight") < printed.index("loose") < printed.index("20.0%")
+    assert printed.startswith("Checks\nfail          Rule “tight”; “@b|<i>” is worse off.")
+    assert printed.index("tight") < printed.index("loose") < printed.index("Verdict:")
     title, _, _, _, first, *_ = (tmp_path / "r.MD").read_text(encoding="utf-8").splitlines()
     assert title == "## Fairness audit: ✕ Fail"
     assert first.startswith("| ✕ Fail | Rule “tight” | “@\u200bb\\|\\<i\\>” |")

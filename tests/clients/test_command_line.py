@@ -109,7 +109,8 @@ def test_the_report_overwrites_neither_the_rows_nor_the_spec(small):
     rows, _, spec = arguments = small()
     for path in (rows, spec):
         before = path.read_bytes()
-        assert "overwrite" in str(command("audit", *arguments, "--report", path).exception)
+        (link := path.with_suffix(".html")).symlink_to(path)
+        assert "overwrite" in str(command("audit", *arguments, "--report", link).exception)
         assert path.read_bytes() == before
 
 

@@ -15,7 +15,7 @@ def rows_in_window(api):
 
 def test_it_flushes_on_close_and_counts_what_it_cannot_send(client, sqlite_api):
     with client.logger("m", flush_seconds=600) as logger:
-        for row in ({"g": "a", "h": np.int64(1)}, "no row", {"g": object()}, {"g": "b", "h": 0}):
+        for row in ({"g": "a", "h": np.int64(1)}, "no row", None, {"g": "b", "h": 0}):
             logger.log(row)
     logger.log({"g": "after closing", "h": 1})
     assert (logger.sent, logger.dropped, rows_in_window(sqlite_api)) == (2, 3, 2)
@@ -35,7 +35,7 @@ def test_rows_whose_answer_was_lost_are_sent_again_and_not_doubled(sqlite_api):
     class LosesTheFirstAnswer(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            headers = {name: self.headers[name] for name in ("Authorization", "Content-Type", "Idempotency-Key")}
+            headers = {name: self.headers[name] for name in ("Authorization", "Idempotency-Key")}
             answers.append(httpx.post(sqlite_api.url + self.path, content=body, headers=headers, trust_env=False))
             if len(answers) > 1:
                 self.send_response(answers[-1].status_code)

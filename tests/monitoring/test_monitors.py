@@ -55,20 +55,33 @@ def test_an_event_is_sent_when_the_state_changes(api, receiver):
         ("fail", "alerting"),
         ("fail", "alerting"),
         ("inconclusive", "alerting"),
-        ("inconclusive", "no_data"),
-        ("inconclusive", "no_data"),
+        ("inconclusive", "alerting"),
+        ("inconclusive", "alerting"),
         (None, "error"),
         ("pass", "ok"),
     ]
-    assert events() == ["alerting", "no_data", "error", "recovered"]
+    assert events() == ["alerting", "error", "recovered"]
+    states = [point["state"] for point in api.get(f"{monitor}/series").json()["data"]]
+    assert states == [state for _, state in seen]
 
 
-def test_only_a_pass_is_a_recovery_and_a_state_that_lags_the_series_says_so(sqlite_api, receiver):
+def test_a_check_that_is_always_inconclusive_does_not_keep_a_monitor_from_recovering(sqlite_api, receiver):
+    upload_gaps(sqlite_api, {2: 0.3, 3: 0.3, 4: 0})
+    wide = {"metric": "demographic_parity", "field": "max_vs_overall", "min": 0.001, "name": "unsettled"}
+    monitor, events = new_monitor(sqlite_api, spec_with(GAP, wide, time="t", count="n")), listen(sqlite_api, receiver)
+    first, _ = (tick(sqlite_api, monitor, march(day)) for day in (2, 3))
+    alerting = sqlite_api.get(monitor).json()
+    assert (alerting["state_since"], alerting["state_audit_id"]) == (march(2), first["id"])
+    assert tick(sqlite_api, monitor, march(4))["verdict"] == "inconclusive"
+    assert (sqlite_api.get(monitor).json()["state"], events()) == ("ok", ["alerting", "recovered"])
+
+
+def test_a_backfill_sets_no_state_and_rows_that_raise_no_alarm_end_no_data(sqlite_api, receiver):
     def standing():
         shown = sqlite_api.get(monitor).json()
         return shown["state"], " ".join(shown["warnings"])
 
-    upload_gaps(sqlite_api, {2: 0.3, 4: 0.09, 5: 0.14, 6: 0})
+    upload_gaps(sqlite_api, {2: 0.3, 4: 0.09, 5: 0.14})
     monitor, events = new_monitor(sqlite_api, SPEC), listen(sqlite_api, receiver)
     sqlite_api.created(f"{monitor}/backfill", json={"from": march(2), "to": march(3)}, headers=WAIT)
     state, warning = standing()
@@ -77,10 +90,7 @@ def test_only_a_pass_is_a_recovery_and_a_state_that_lags_the_series_says_so(sqli
     assert standing() == ("no_data", "")
     for day, verdict in ((4, "inconclusive"), (5, "fail")):
         assert tick(sqlite_api, monitor, march(day))["verdict"] == verdict
-        state, warning = standing()
-        assert (state, march(3) in warning, events()) == ("no_data", True, ["no_data"])
-    tick(sqlite_api, monitor, march(6))
-    assert (standing(), events()) == (("ok", ""), ["no_data", "recovered"])
+        assert (standing(), events()) == (("ok", ""), ["no_data", "recovered"])
 
 
 def test_a_past_tick_replaces_its_point_keeps_both_audits_and_never_alerts(api, receiver):

@@ -59,7 +59,11 @@ def test_only_the_named_columns_are_kept(sqlite_api):
     post(sqlite_api, {"person": {"g": "a", "name": "private"}, "H": 1}, columns="person.g,h")
     spec = spec_with(protected=[{"column": "person.g"}])
     assert rates(sqlite_api.audit(spec=spec, window=WINDOW)) == {"a": (1, 1)}
-    assert [column["name"] for column in sqlite_api.listed("/v1/batches")[0]["columns"]] == ["person.g", "h"]
+    assert [column["name"] for column in sqlite_api.listed("/v1/batches")[0]["columns"]] == [
+        "person.g",
+        "h",
+        "evenhand_arrived",
+    ]
 
 
 @pytest.mark.parametrize("body", [[], {}, [1], "text", {"g": None}])
@@ -164,7 +168,7 @@ def test_halves_of_both_protocols_meet_in_any_order_and_only_once(sqlite_api, ks
     spec = spec_with(decision={"column": "predictions"}, id="id", label={"column": "y"})
     audit = sqlite_api.audit(spec=spec | {"metrics": ["base_rate_parity"]}, window=WINDOW)
     assert (rates(audit), audit["model_version"]) == ({"a": (1, 1), "b": (2, 0.5)}, "canary")
-    assert only(audit["result"]["findings"], code="unmet_halves")["message"].startswith("1 ")
+    assert "logged 1 request" in only(audit["result"]["findings"], code="unmet_halves")["message"]
     assert "evenhand_unmet_halves" in sqlite_api.get("/metrics").text
 
 

@@ -29,7 +29,7 @@ class Network:
 
     def post(self, url="https://hooks.example:8443/in?x=1", allow_private=False):
         transport = httpx.MockTransport(self._answer)
-        return targets.post(url, {}, b"{}", allow_private, lambda *_: self.answers.pop(0), transport)
+        return targets.post(url, {}, b"{}", allow_private, lambda *_: self.answers.pop(0), transport).status_code
 
     def _answer(self, request):
         self.dialled.append(request)

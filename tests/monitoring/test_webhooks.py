@@ -41,7 +41,9 @@ def test_an_event_is_signed_retried_with_backoff_and_listed(api, receiver):
             Webhook(new_secret()).verify(body, headers)
     shared = ("project", "monitor_id", "spec_id", "model", "model_version", "stream", "status", "verdict")
     expected = {name: audit[name] for name in (*shared, "tick", "backfill")}
-    assert delivery["payload"]["data"] == expected | {"audit_id": audit["id"], "error_code": None}
+    assert delivery["payload"]["data"] == expected | dict.fromkeys(
+        ("error_code", "monitor_name", "link", "state", "previous_state")
+    ) | {"audit_id": audit["id"], "checks": [], "test": False}
 
 
 def test_a_receiver_that_answers_a_byte_at_a_time_runs_out_of_time(monkeypatch):
@@ -55,8 +57,9 @@ def test_a_receiver_that_answers_a_byte_at_a_time_runs_out_of_time(monkeypatch):
 
     monkeypatch.setattr(targets, "TIMEOUT_SECONDS", 0.5)
     with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as receiving:
+        listener.settimeout(60)
         receiving.submit(drip)
-        hook = models.Webhook(url=f"http://127.0.0.1:{listener.getsockname()[1]}", secret=new_secret())
+        hook = models.Webhook(url=f"http://127.0.0.1:{listener.getsockname()[1]}", secret=new_secret(), headers={})
         attempt = tasks.send(hook, models.Delivery(payload={}), allow_private=True)
     assert (attempt["status"], attempt["error"]) == (None, "timeout")
 
@@ -85,7 +88,7 @@ def test_an_event_whose_transaction_is_undone_is_not_queued(api, runtime, receiv
     hook, _ = subscribe(api, receiver, "audit.failed", "audit.succeeded")
     for event, undone in (("audit.failed", True), ("audit.succeeded", False)):
         with runtime.db.write() as session:
-            emit(runtime, session, event, session.get(models.Audit, audit_id))
+            emit(runtime, session, event, session.get(models.Audit, audit_id), [])
             if undone:
                 session.rollback()
     assert [event["type"] for event in eventually(receiver.events)] == ["audit.succeeded"]
@@ -96,7 +99,11 @@ def test_a_delivery_fails_after_its_last_attempt(api, runtime, receiver):
     """This process does not allow private targets, so the last attempt is refused too."""
     hook, _ = subscribe(api, receiver, "audit.failed")
     earlier = [{"at": "2025-01-01T00:00:00Z", "status": 500, "error": None}] * (tasks.MOST_ATTEMPTS - 1)
-    about = {"project": api.project, "webhook_id": hook.rpartition("/")[2], "event": "audit.failed", "payload": {}}
+    # A message as the first release stored it.
+    data = dict.fromkeys(("monitor_id", "model", "model_version", "stream", "verdict", "tick", "error_code"))
+    data |= {"audit_id": "a", "project": api.project, "spec_id": "s", "status": "failed", "backfill": False}
+    payload = {"type": "audit.failed", "timestamp": "2025-01-01T00:00:00Z", "data": data}
+    about = {"project": api.project, "webhook_id": hook.rpartition("/")[2], "event": "audit.failed", "payload": payload}
     with runtime.db.write() as session:
         session.add(delivery := models.Delivery(**about, status="pending", attempts=earlier))
     runtime.settings.webhook_allow_private = False

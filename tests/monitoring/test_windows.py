@@ -55,12 +55,13 @@ def test_a_batch_whose_times_cannot_be_read_is_never_passed_over(api):
         (b"g,h,t\na,1,soon\n", "not_a_time"),
         (b"g,h,t\na,1,2025-01-05\na,1,2025-03-32\n", "not_a_time"),
         (b"g,h,t\na,1,03/07/2025\n", "ambiguous_date"),
-        (b"g,h,when\na,1,2025-03-02\n", "unknown_column"),
     ]:
         bad = api.upload(content, model="m")["id"]
         assert refusal(api, spec, MARCH).items() >= {"code": code, "batch_id": bad}.items()
         api.delete(f"/v1/batches/{bad}")
     assert api.audit(spec=spec, window=MARCH)["batch_ids"] == [good]
+    api.upload(b"g,h,when\na,1,2025-03-02\n", model="m")
+    assert "column_absent" in codes(api.audit(spec=spec, window=MARCH)["result"])
 
 
 def test_what_is_erased_bars_a_pass_and_is_told(api):

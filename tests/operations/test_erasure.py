@@ -12,6 +12,7 @@ from tests.operations.helpers import AUDIT, refusal, stored_path
 from tests.support.deployment import ForkedDeployment
 from tests.support.examples import SMALL_CSV, SMALL_SPEC
 from tests.support.postgres import find_binaries
+from tests.support.released_tables import add_audit_inputs
 from tests.support.waiting import eventually
 
 
@@ -104,6 +105,7 @@ def test_batches_that_an_earlier_release_erased_lose_their_names_too(tmp_path, d
         with deployment.db.writer.begin() as connection:
             connection.execute(update(models.Batch).filter_by(id=erased["id"]).values(erased_at=now()))
             config.attributes["connection"] = connection
+            add_audit_inputs(connection)
             command.stamp(config, "0002")
             command.upgrade(config, "0003")
         tombstone = api.get(f"/v1/batches/{erased['id']}").json()

@@ -65,6 +65,7 @@ def call(client, method, path, ids):
     bodies = {
         "/v1/audits": {"spec_id": ids["specs"], "batch_ids": [ids["batches"]]},
         "/v1/monitors": {"spec_id": ids["specs"], "model": "m", "schedule": "0 6 * * *", "window": "P7D"},
+        "/v1/batches/{id}/trial": SPEC,
         "/v1/audits/{id}/reviews": {"decision": "approved", "reviewer": "The board", "note": "Seen."},
         "/v1/monitors/{id}/backfill": {"from": "2020-01-01T00:00:00Z", "to": "2020-01-02T00:00:00Z"},
     }

@@ -7,7 +7,8 @@ import pytest
 from sqlalchemy import delete, exc, update
 
 from evenhand import __version__
-from evenhand.core.judging.digest import result_digest
+from evenhand.core.judging.digest import headlines, result_digest
+from evenhand.schemas.result import Result
 from evenhand.server.db import models
 from tests.operations.helpers import AUDIT, refusal, stored_path
 from tests.support.deployment import WAIT
@@ -37,6 +38,7 @@ def change_result(_service, audit, session):
 
 def change_result_and_its_digests(service, audit, session):
     body = change_result(service, audit, session)
+    session.get_one(models.Result, audit.id).headlines = headlines(Result.model_validate_json(body))
     audit.provenance = audit.provenance | {
         "result_sha256": result_digest(json.loads(body)),
         "stored_result_sha256": hashlib.sha256(body.encode()).hexdigest(),

@@ -78,14 +78,22 @@ def is_small(spec: Spec, rows: int, batches: int) -> bool:
     )
 
 
-def compute(inputs: AuditInputs, paths: list[Path], progress: Progress) -> AuditOutput:
+def _prepared(inputs: AuditInputs, paths: list[Path], progress: Progress) -> engine.PreparedAudit:
     for damage in _damaged(inputs.batches, paths):
         raise ProblemError(damage["code"], damage["detail"], 500, batch_id=damage["batch_id"])
     spec, schema = inputs.spec, inputs.spec.context_schema
     may_lack = [schema.label.column] if schema.id and schema.label else []
     may_lack = spec.columns() if inputs.window and len(paths) > 1 else may_lack
     sources = with_one_date_order(open_sources(inputs.batches, paths, spec.columns(), may_lack))
-    counted = engine.prepare(spec, sources, inputs.limits, inputs.window, progress)
+    return engine.prepare(spec, sources, inputs.limits, inputs.window, progress)
+
+
+def try_on(inputs: AuditInputs, paths: list[Path]) -> None:
+    _prepared(inputs, paths, lambda _: None)
+
+
+def compute(inputs: AuditInputs, paths: list[Path], progress: Progress) -> AuditOutput:
+    spec, counted = inputs.spec, _prepared(inputs, paths, progress)
     result = engine.evaluate(spec, counted, progress)
     reading = alarms.read(spec, counted, result, inputs.ticks_a_year) if inputs.ticks_a_year else None
     plain = result.model_dump(exclude_unset=True)

@@ -119,7 +119,7 @@ def _choose(workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
     tables = [sheet for sheet in sheets if sheet.width > 1] or sheets
     if len(tables) > 1:
         detail = f"The workbook has several tables. Set `sheet` to one of {quote_some(sheet.name for sheet in tables)}."
-        raise ProblemError("ambiguous_sheet", detail)
+        raise ProblemError("ambiguous_sheet", detail, sheets=[sheet.name for sheet in tables])
     return tables[0] if tables else workbook.get_sheet_by_index(0)
 
 

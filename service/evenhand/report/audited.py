@@ -8,9 +8,9 @@ from functools import cached_property
 from evenhand.core.arrays import Json
 from evenhand.core.catalog import metric_for, title_of
 from evenhand.core.measuring.metric import Metric
-from evenhand.core.wording.phrases import crossed, quoted
+from evenhand.core.wording.phrases import crossed, quoted, share
 from evenhand.schemas.context import Adjustment
-from evenhand.schemas.result import Check, Measurement, Result, SweepResult
+from evenhand.schemas.result import Check, Group, Measurement, Result, SweepResult
 from evenhand.schemas.spec import Spec
 
 WORST_FIRST = ("fail", "inconclusive", "pass")
@@ -94,6 +94,14 @@ class Audited:
         """Of a ratio: whether it is to a named group, and not to the highest."""
         named = {part.column for part in self.schema.protected if part.reference is not None}
         return measure.options.get("against") == "reference" and named.issuperset(measure.raw.attributes)
+
+    def left_out(self, group: Group) -> str:
+        """Why a group is in no comparison, with the cut-off. It is empty for one that is compared."""
+        small = self.spec.small_groups
+        if group.compared or not (small.min_size or small.min_share):
+            return ""
+        cut = f"{small.min_size:,} people" if group.n < small.min_size else f"{share(small.min_share)} of the people"
+        return f"left out: under {cut}"
 
     def is_banded(self, column: str) -> bool:
         return any(part.column == column and part.bins is not None for part in self.schema.contexts)

@@ -3,10 +3,11 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import matplotlib as mpl
 import matplotlib.dates as mdates
@@ -132,7 +133,9 @@ def _fit_to_lines(axes: Axes, chart: Chart) -> None:
     axes.set_ylim(min(values) - margin, max(values) + margin)
 
 
-def draw_series(title: str, points: list[tuple[str, Json | None]], width: int) -> str:
+def draw_series(
+    title: str, points: list[tuple[str, Json | None]], width: int, alerts: Sequence[bool] = (), zone: str = "UTC"
+) -> str:
     """Each point is a time, and the figure at that time if there is one."""
     with canvas(width, 380, "constrained") as figure:
         axes = _titled(figure, title, width)
@@ -153,8 +156,12 @@ def draw_series(title: str, points: list[tuple[str, Json | None]], width: int) -
         if (absent := np.isnan(values)).any():
             along = axes.get_xaxis_transform()
             axes.plot(times[absent], [0.03] * absent.sum(), "|", color=INK, transform=along, label="No figure")
+        if len(alerting := times[np.flatnonzero(alerts)]):
+            along = axes.get_xaxis_transform()
+            axes.plot(alerting, [0.97] * len(alerting), "v", color="#b3261e", transform=along, label="Alerting")
+            axes.margins(y=0.12)
         _draw_limits(axes, times, figures)
-        _label_times(axes, times, width)
+        _label_times(axes, times, width, zone)
         figure.legend(loc="outside lower center", ncols=min(width // 130, 8))
         return as_svg(figure)
 
@@ -171,15 +178,17 @@ def _draw_limits(axes: Axes, times: Any, figures: list[Json]) -> None:
             axes.step(times, limits, where="mid", marker="_", label=words, **style)
 
 
-def _label_times(axes: Axes, times: Any, width: int) -> None:
+def _label_times(axes: Axes, times: Any, width: int, zone: str) -> None:
     dates: Any = mdates
-    locator = dates.AutoDateLocator(minticks=2, maxticks=max(width // 90, 5))
+    locator = dates.AutoDateLocator(ZoneInfo(zone), minticks=2, maxticks=max(width // 90, 5))
     axes.xaxis.set(
         major_locator=locator,
-        major_formatter=dates.ConciseDateFormatter(locator, formats=DATE_FORMATS, offset_formats=DATE_OFFSETS),
+        major_formatter=dates.ConciseDateFormatter(
+            locator, ZoneInfo(zone), formats=DATE_FORMATS, offset_formats=DATE_OFFSETS
+        ),
     )
     margin = (times[-1] - times[0]) * 0.04 or 1
-    axes.set(xlim=(times[0] - margin, times[-1] + margin), xlabel="Time (UTC)")
+    axes.set(xlim=(times[0] - margin, times[-1] + margin), xlabel=f"Time ({zone})")
 
 
 def draw_comparison(title: str, direction: str, models: list[Json], width: int) -> str:

@@ -22,6 +22,7 @@ class Cell:
     people: int
     shade: int | None
     small: bool
+    left_out: str
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ def heat_map(audited: Audited, measure: Measure, of_two: str | None) -> HeatMap 
         shade = None if value is None else min(int((value - low) / reach * SHADES), SHADES - 1)
         is_share = bool(rate and rate.is_share)
         people = out_of(group, field) if is_share else group.n
-        return Cell(percent(value) if is_share else number(value), people, shade, people < SMALL_GROUP)
+        return Cell(
+            percent(value) if is_share else number(value), people, shade, people < SMALL_GROUP, audited.left_out(group)
+        )
 
     lines = [(name(row), [cell(placed[row, c]) if (row, c) in placed else None for c in columns]) for row in rows]
     title = f"{rate.title} ({rate.plainly.rstrip(',')})" if rate else measure.title

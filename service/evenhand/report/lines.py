@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from evenhand.core.wording.phrases import crossed, name
 from evenhand.report.audited import Audited, Measure, sweep_of
 from evenhand.report.thresholds import failing_groups, failing_stretches
-from evenhand.schemas.result import Curve, Measurement, ThresholdSearch
+from evenhand.schemas.result import Curve, Group, Measurement, ThresholdSearch
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart. Each has its own symbol too.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#a8508a", "#8a6d00", "#444444")
@@ -48,6 +48,7 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | 
     score, tolerance = f"Threshold on {crossed([audited.schema.score.column])}", raw.tolerance
     people = {str(group.group): group.n * group.compared for group in measure.raw.groups}
 
+    labels = {str(group.group): _labelled(audited, group) for group in measure.raw.groups}
     at_fault = failing_groups(measure, *reversed(both))[: len(COLOURS)]
     most = max(MOST_SWEPT_GROUPS, len(at_fault))
     order = {str(list(group)): place for place, group in enumerate(at_fault)}
@@ -61,7 +62,7 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | 
             for taken in both:
                 for curve in getattr(taken.sweep, part):
                     if all(getattr(curve, key) == getattr(chosen, key) for key in keys):
-                        label = " − ".join(name(getattr(curve, key)) for key in keys)
+                        label = " − ".join(labels[str(getattr(curve, key))] for key in keys)
                         yield line(label, taken, getattr(curve, of_two) if of_two else curve, style)
 
     def line(label: str, taken: Measurement, curve: Curve, style: int) -> Line:
@@ -102,6 +103,10 @@ def sweep_charts(audited: Audited, measure: Measure, conditioned: Measurement | 
     ]
 
 
+def _labelled(audited: Audited, group: Group) -> str:
+    return f"{name(group.group)} ({why})" if (why := audited.left_out(group)) else name(group.group)
+
+
 def trade_off_chart(search: ThresholdSearch, column: str) -> Chart:
     at = [one.threshold for one in search.candidates]
     figures = {"Share who get the favourable decision": "selection_rate", "Accuracy": "accuracy"}
@@ -113,7 +118,7 @@ def trade_off_chart(search: ThresholdSearch, column: str) -> Chart:
     return Chart("What each threshold gives", f"Threshold on {crossed([column])}", "Share", lines, marked=marked)
 
 
-def reliability_chart(measure: Measure) -> Chart | None:
+def reliability_chart(audited: Audited, measure: Measure) -> Chart | None:
     """Bins of a few people swing from 0 to 1, and would hide every other curve."""
     groups = sorted((group for group in measure.raw.groups if group.reliability), key=lambda g: -g.n)
     sizes = [part.n for group in groups for part in group.reliability or []]
@@ -123,7 +128,7 @@ def reliability_chart(measure: Measure) -> Chart | None:
         if bins := [part for part in group.reliability or [] if part.n >= fewest]:
             low, high = ([part.interval[end] for part in bins] for end in (0, 1))
             scores, labels = ([getattr(part, field) for part in bins] for field in ("score", "label"))
-            lines.append(Line(name(group.group), scores, labels, (low, high), len(lines)))
+            lines.append(Line(_labelled(audited, group), scores, labels, (low, high), len(lines)))
     note = "On the diagonal, a score means what it says. Bars are intervals."
     note += f" Points of fewer than {fewest} people are left out." if min(sizes, default=fewest) < fewest else ""
     note += f" {len(lines)} of {len(groups):,} groups are drawn." if len(groups) > len(lines) else ""

@@ -1,7 +1,7 @@
 """The sentences that open the report: who is disadvantaged, by how much, how surely, and what the context changes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from evenhand.core.arrays import EQUAL_WITHIN
 from evenhand.core.judging.limits import ends
@@ -38,6 +38,8 @@ class Story:
     overall: str
     contexts: list[str]
     besides: str = ""
+    # The other measures that `besides` speaks of.
+    cites: Collection[str] = ()
 
 
 def story(audited: Audited, lead: Measure, measures: list[Measure]) -> Story:
@@ -46,13 +48,15 @@ def story(audited: Audited, lead: Measure, measures: list[Measure]) -> Story:
     told = [taken for taken in lead.conditioned if taken.context in ruled or len(taken.attributes) == 1]
     shown = sorted(told, key=lambda taken: taken.context not in ruled)[:MOST_CONTEXTS]
     gap = main_gap(audited, lead) if has_rates(lead) else None
-    besides = _other_measures(audited, lead, gap, measures)
     if lead.only_swept:
-        return _across_thresholds(audited, lead, shown, besides)
-    if not gap:
-        return _bare_figure(audited, lead, shown, besides)
-    contexts = [" ".join([_within(audited, lead, gap, taken), *_cautions(audited, taken, gap)]) for taken in shown]
-    return Story(_headline(lead, gap), " ".join(_overall(audited, lead, gap)), contexts, besides)
+        main = _across_thresholds(audited, lead, shown)
+    elif not gap:
+        main = _bare_figure(audited, lead, shown)
+    else:
+        contexts = [" ".join([_within(audited, lead, gap, one), *_cautions(audited, one, gap)]) for one in shown]
+        main = Story(_headline(lead, gap), " ".join(_overall(audited, lead, gap)), contexts)
+    besides, cites = _other_measures(audited, lead, gap, measures)
+    return replace(main, besides=besides, cites=cites)
 
 
 def _interval(audited: Audited, gap: Gap) -> str:
@@ -168,26 +172,28 @@ def _cautions(audited: Audited, measurement: Measurement, gap: Gap | None = None
         yield f"The picture is uneven: {crossed(measurement.context)} {quoted(test.stratum)} stands out."
 
 
-def _other_measures(audited: Audited, lead: Measure, told: Gap | None, measures: list[Measure]) -> str:
-    """So that a quiet leading measure does not pass for a clean bill."""
+def _other_measures(
+    audited: Audited, lead: Measure, told: Gap | None, measures: list[Measure]
+) -> tuple[str, list[str]]:
+    """So that a quiet leading measure does not pass for a clean bill. Returns the keys of those that it names, too."""
     others = [measure for measure in measures if measure.key != lead.key]
-    found = [gap for m in others if has_rates(m) and (gap := main_gap(audited, m)) and gap.sure]
-    by_rate = {told.rate.title: ""} if told and told.sure else {}
-    for gap in sorted(found, key=lambda gap: not gap.ahead):
+    found = [(gap, m.key) for m in others if has_rates(m) and (gap := main_gap(audited, m)) and gap.sure]
+    by_rate = {told.rate.title: ("", lead.key)} if told and told.sure else {}
+    for gap, key in sorted(found, key=lambda one: not one[0].ahead):
         against = f" (worse for {quoted(gap.behind)})" if gap.rate.benefit and gap.size > 0 else ""
-        by_rate.setdefault(gap.rate.title, _the(gap) + against)
+        by_rate.setdefault(gap.rate.title, (_the(gap) + against, key))
     tested = [
         m
         for m in others
         if m.metric.value_is in (*COMPARISONS, "other_gap") and not has_rates(m) and m.raw.p_value is not None
     ]
-    titles = [*by_rate.values(), *(lowered(m.title) for m in tested if (m.raw.p_value or 0) < audited.alpha)]
-    named = list(dict.fromkeys(filter(None, titles)))
+    titles = [*by_rate.values(), *((lowered(m.title), m.key) for m in tested if (m.raw.p_value or 0) < audited.alpha)]
+    named = list(dict.fromkeys(title for title, _ in titles if title))
     opening = "Clear gaps also show" if told and told.sure else "Clear gaps do show"
-    return f"{opening} overall in {listing(named, 8)}." if named else ""
+    return f"{opening} overall in {listing(named, 8)}." if named else "", [key for _, key in titles]
 
 
-def _bare_figure(audited: Audited, lead: Measure, shown: list[Measurement], besides: str) -> Story:
+def _bare_figure(audited: Audited, lead: Measure, shown: list[Measurement]) -> Story:
     def figure(measurement: Measurement) -> str:
         if measurement.value is None:
             return f"has no value, because {why_undefined(measurement.undefined)}."
@@ -197,10 +203,10 @@ def _bare_figure(audited: Audited, lead: Measure, shown: list[Measurement], besi
     contexts = [" ".join([f"{_among(audited, m)}, it {figure(m)}", *_cautions(audited, m)]) for m in shown]
     said = [reading(lead) or f"It is the {gist(lead)}.", extremes(audited, lead), *particulars(lead)]
     overall = " ".join(filter(None, said)) if lead.raw.value is not None else ""
-    return Story(f"{lead.heading} {figure(lead.raw)}", overall, contexts, besides)
+    return Story(f"{lead.heading} {figure(lead.raw)}", overall, contexts)
 
 
-def _across_thresholds(audited: Audited, lead: Measure, shown: list[Measurement], besides: str) -> Story:
+def _across_thresholds(audited: Audited, lead: Measure, shown: list[Measurement]) -> Story:
     def tally(sweep: SweepResult) -> str:
         if not sweep.defined:
             return "cannot be measured at any threshold."
@@ -221,8 +227,8 @@ def _across_thresholds(audited: Audited, lead: Measure, shown: list[Measurement]
     # Of so many thresholds a few look sure by chance, so a group is named in the headline only if most do.
     if sure * 2 > sweep.defined:
         overall = f"{how} {lead.title} {tally(sweep)}"
-        return Story(f"Overall, {who} at most thresholds.", overall, contexts, besides)
-    return Story(f"Overall, {lowered(lead.title)} {tally(sweep)}", how, contexts, besides)
+        return Story(f"Overall, {who} at most thresholds.", overall, contexts)
+    return Story(f"Overall, {lowered(lead.title)} {tally(sweep)}", how, contexts)
 
 
 def _behind_across(audited: Audited, lead: Measure) -> tuple[int, int, str]:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evenhand.core.wording.phrases import Interval, capital, gap_in, lowered, number, quoted
+from evenhand.core.wording.phrases import Interval, capital, crossed, gap_in, lowered, number, quoted
 from evenhand.report.audited import Audited, Measure
 from evenhand.report.meaning import SAME_FIGURE, shown
 from evenhand.report.rates import Rate, figure_of
 from evenhand.schemas.result import Check, Measurement, StratumGroup
+
+_OF_A_STRATUM = {"worst_group": "the worst group's figure", "other_gap": "the widest gap", "mean_stratum": "the gap"}
 
 
 class Origin(NamedTuple):
@@ -33,12 +35,25 @@ def origin_of(audited: Audited, check: Check) -> str:
     if check.stratum:
         return _in_the_stratum(audited, check)
     if not (found := _giver_and_surest(audited, check)):
-        return ""
+        return _over_the_strata(audited, check)
     giver, surest = found
     where = "on average within the context, " if check.context else ""
     if surest is not giver:
         return f"That figure comes from {giver.who}, but the surest evidence is that {where}{surest.clause}."
     return capital(f"{where}{giver.clause}.")
+
+
+def _over_the_strata(audited: Audited, check: Check) -> str:
+    """Where the figure is an average of the strata's own, no one group or pair gives it."""
+    measure, taken = audited.measure_of(check), audited.measurement_of(check)
+    strata = [stratum for stratum in taken.strata if stratum.value is not None]
+    if check.field != "value" or not strata or (own := _OF_A_STRATUM.get(measure.metric.value_is)) is None:
+        return ""
+    worst = max(strata, key=lambda stratum: stratum.value or 0)
+    return (
+        f"It is {own} in each {crossed(taken.context)}, averaged over them, so it need not be any group's own figure. "
+        f"Of the strata listed it is highest in {quoted(worst.stratum)}, at {number(worst.value)}."
+    )
 
 
 def worse_off(audited: Audited, check: Check) -> list[str] | None:

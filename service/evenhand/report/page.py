@@ -13,7 +13,7 @@ from evenhand.core.catalog import CATALOG
 from evenhand.core.judging.policy import verdict
 from evenhand.core.wording import phrases as words
 from evenhand.core.wording.checks import why_undefined
-from evenhand.errors import visible
+from evenhand.errors import LONGEST_QUOTE, visible
 from evenhand.report import findings, meaning, new_york, panels, thresholds
 from evenhand.report.audited import Audited
 from evenhand.report.checks import rule_of
@@ -30,7 +30,7 @@ from evenhand.schemas.evidence import Review
 from evenhand.schemas.spec import Spec
 
 
-def render_report(audit: Json, spec: Json, review: Json | None = None) -> str:
+def render_report(audit: Json, spec: Json, review: Json | None = None, zone: str = "UTC") -> str:
     """`audit` is as the API gives it, and `spec` its stored spec, with every default written out."""
     shown = Audit.model_validate(audit)
     if not shown.result:
@@ -40,6 +40,8 @@ def render_report(audit: Json, spec: Json, review: Json | None = None) -> str:
     search, score = audited.result.exploration and audited.result.exploration.thresholds, audited.schema.score
     return _TEMPLATES.get_template("report.html").render(
         audit=shown,
+        zone=zone,
+        long_names=long_names(audited),
         review=review and Review.model_validate(review),
         spec=audited.spec,
         audited=audited,
@@ -57,6 +59,14 @@ def render_report(audit: Json, spec: Json, review: Json | None = None) -> str:
         new_york=new_york.tables(audited),
         metrics=[CATALOG[metric] for metric in dict.fromkeys(request.id for request in audited.requests.values())],
     )
+
+
+def long_names(audited: Audited) -> dict[str, str]:
+    """The whole of each name that is shortened on the page, by its short form."""
+    names = set[str | None](audited.spec.columns())
+    for taken in audited.result.measurements:
+        names.update(*(group.group for group in taken.groups), *(one.stratum for one in taken.strata), [taken.class_])
+    return {words.name(name): name for name in sorted(filter(None, names)) if len(name) > LONGEST_QUOTE}
 
 
 def render_summary(audit: Json, spec: Json, period: tuple[datetime, datetime] | None) -> str:

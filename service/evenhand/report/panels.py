@@ -28,7 +28,9 @@ def of_check(check: Check) -> Forest:
 def shown_contexts(measure: Measure) -> list[Measurement]:
     """The overall measurement and the first few contexts, those with a rule before the others."""
     ruled = [check.context for check in measure.checks]
-    return [measure.raw, *sorted(measure.conditioned, key=lambda taken: taken.context not in ruled)[:MOST_CONTEXTS]]
+    failed = [check.context for check in measure.checks if check.outcome == "fail"]
+    ordered = sorted(measure.conditioned, key=lambda taken: (taken.context not in failed, taken.context not in ruled))
+    return [measure.raw, *ordered[:MOST_CONTEXTS]]
 
 
 def of_groups(audited: Audited, measure: Measure) -> Iterator[Forest]:
@@ -168,7 +170,7 @@ def _forest(
                 replace(own.get(str(group.group), Mark("", None)), label=label if len(taken) > 1 else "", style=style)
                 for style, (label, own) in enumerate(taken)
             ],
-            counted(group.n, "person", "people"),
+            "; ".join(filter(None, (counted(group.n, "person", "people"), audited.left_out(group)))),
         )
         for group in groups
     ]

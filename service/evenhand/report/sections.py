@@ -51,10 +51,15 @@ class _Allowance:
 
 def sections(audited: Audited) -> list[Section]:
     leads = {attributes: leading(audited, measures) for attributes, measures in audited.measures.items()}
-    every = [(measure, measure is leads[key]) for key, measures in audited.measures.items() for measure in measures]
+    stories = {key: story(audited, leads[key], measures) for key, measures in audited.measures.items()}
+    every = [
+        (measure, measure is leads[key], _unfolded(audited, measure, leads[key], stories[key]))
+        for key, measures in audited.measures.items()
+        for measure in measures
+    ]
     allowance, details = _Allowance(), {}
-    for measure, is_lead in sorted(every, key=lambda item: (not _unfolded(*item), not item[1])):
-        details[id(measure)] = _detail(audited, measure, is_lead, allowance)
+    for measure, is_lead, unfolded in sorted(every, key=lambda item: (item[0].urgency > 0, not item[2], not item[1])):
+        details[id(measure)] = _detail(audited, measure, is_lead, unfolded, allowance)
     found = []
     for place, (attributes, measures) in enumerate(audited.measures.items(), 1):
         lead = leads[attributes]
@@ -64,7 +69,7 @@ def sections(audited: Audited) -> list[Section]:
             Section(
                 f"groups-{place}",
                 f"By {crossed(attributes)}" if attributes else "Everyone together",
-                story(audited, lead, measures),
+                stories[attributes],
                 bool(attributes) or len(leads) == 1,
                 measures,
                 list(contexts.values()),
@@ -75,13 +80,14 @@ def sections(audited: Audited) -> list[Section]:
     return found
 
 
-def _unfolded(measure: Measure, is_lead: bool) -> bool:
+def _unfolded(audited: Audited, measure: Measure, lead: Measure, told: Story) -> bool:
+    """Only what is unfolded is printed, so that includes every measure that the opening cites."""
+    cited = measure is lead or measure.key in told.cites or bool(measure.checks)
     tested = any(pair.tests for pair in measure.raw.pairs)
-    return is_lead or tested or bool(measure.checks) or measure.is_disparity or bool(reliability_chart(measure))
+    return cited or tested or measure.is_disparity or bool(reliability_chart(audited, measure))
 
 
-def _detail(audited: Audited, measure: Measure, is_lead: bool, allowance: _Allowance) -> Detail:
-    unfolded = _unfolded(measure, is_lead)
+def _detail(audited: Audited, measure: Measure, is_lead: bool, unfolded: bool, allowance: _Allowance) -> Detail:
     if allowance.marks <= 0:
         return Detail(measure, False, [], [], [], True)
     forests = list(panels.of_groups(audited, measure))
@@ -109,7 +115,7 @@ def _strata(audited: Audited, measure: Measure, is_lead: bool) -> Iterator[tuple
 
 
 def _charts(audited: Audited, measure: Measure) -> Iterator[tuple[str, list[Chart]]]:
-    if chart := reliability_chart(measure):
+    if chart := reliability_chart(audited, measure):
         yield "", [chart]
     if measure.raw.sweep and measure.raw.sweep.defined:
         contexts: list[Measurement | None] = [*panels.shown_contexts(measure)[1:]]

@@ -12,6 +12,7 @@ from evenhand.core.arrays import Json
 from evenhand.core.catalog import CATALOG
 from evenhand.core.wording.phrases import Subject, capital
 from evenhand.errors import ProblemError, visible
+from evenhand.schemas.audit import Shown
 from evenhand.schemas.headline import Comparison, FigureChoice, FigureName
 from evenhand.schemas.monitor import Point
 from evenhand.schemas.tidy import columns, tidy_rows
@@ -22,10 +23,10 @@ _AFTER_A_SPLIT = re.compile(r'(?<=[;\t\n])(?=[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20
 _NUMBER = re.compile(r"-[0-9]*\.?[0-9]+")
 
 
-def report(audit: str, spec: Json, review: Json | None) -> str:
+def report(audit: str, spec: Json, review: Json | None, zone: str) -> str:
     from evenhand.report.page import render_report
 
-    return render_report(json.loads(audit), spec, review)
+    return render_report(json.loads(audit), spec, review, zone)
 
 
 def summary(audit: str, spec: Json, period: tuple[datetime, datetime] | None) -> str:
@@ -34,23 +35,37 @@ def summary(audit: str, spec: Json, period: tuple[datetime, datetime] | None) ->
     return render_summary(json.loads(audit), spec, period)
 
 
-def table(audit: str, curves: bool) -> str:
-    return render_csv(json.loads(audit)["result"], curves)
+def table(audit: str, shown: Shown) -> str:
+    return render_csv(_trimmed(audit, shown)["result"], bool(shown.curves))
 
 
-def series_chart(points: list[Point], choice: FigureChoice) -> Callable[[], str]:
+def shorter(audit: str, shown: Shown) -> str:
+    return json.dumps(_trimmed(audit, shown), separators=(",", ":"))
+
+
+def _trimmed(audit: str, shown: Shown) -> Json:
+    whole: Json = json.loads(audit)
+    for measurement in (whole["result"] or {}).get("measurements", ()):
+        measurement["strata"] = measurement["strata"] if shown.strata else []
+        if shown.curves is False and (sweep := measurement.get("sweep")):
+            sweep |= {name: [] for name in ("thresholds", "values", "lower", "upper", "groups", "pairs")}
+    return whole
+
+
+def series_chart(points: list[Point], choice: FigureChoice, zone: str) -> Callable[[], str]:
     """The points hold only the figures that match. The latest point that has any decides which is drawn."""
     latest = next((point.figures for point in reversed(points) if point.figures), None)
     if latest is None:
         if any(point.people is not None for point in points):
             raise _no_such_figure()
-        return partial(_draw_series, "", [], choice.width)
+        return partial(_draw_series, "", [], choice.width, [], zone)
     chosen = min(latest, key=lambda figure: figure.verdict is None)
     drawn = [
         (point.at.isoformat(), next((f.model_dump() for f in point.figures if _name(f) == _name(chosen)), None))
         for point in points
     ]
-    return partial(_draw_series, _title(chosen), drawn, choice.width)
+    alerts = [point.state == "alerting" for point in points]
+    return partial(_draw_series, _title(chosen), drawn, choice.width, alerts, zone)
 
 
 def comparison_chart(comparison: Comparison, choice: FigureChoice) -> Callable[[], str]:
@@ -81,10 +96,10 @@ def _title(figure: FigureName) -> str:
     return capital(str(Subject(title, figure.metric, figure.attributes, figure.context, figure.class_, figure.field)))
 
 
-def _draw_series(title: str, points: list[tuple[str, Json | None]], width: int) -> str:
+def _draw_series(title: str, points: list[tuple[str, Json | None]], width: int, alerts: list[bool], zone: str) -> str:
     from evenhand.report.drawing import draw_series
 
-    return draw_series(title, points, width)
+    return draw_series(title, points, width, alerts, zone)
 
 
 def _draw_comparison(title: str, direction: str, models: list[Json], width: int) -> str:

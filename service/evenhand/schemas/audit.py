@@ -159,6 +159,7 @@ class Shown(Parameters):
     curves: bool | None = Field(
         default=None, description="Whether to give a sweep's curves. JSON does, and CSV does not."
     )
+    strata: bool = Field(default=True, description="Whether to list each measurement's strata.")
 
 
 class InputListing(Parameters):

@@ -105,6 +105,7 @@ class Problem(Output):
     batch_id: str | None = None
     limit: str | None = Field(default=None, description="The setting that holds the limit.")
     errors: list[FieldError] | None = None
+    sheets: list[str] | None = Field(default=None, description="Those of a workbook to choose from.")
 
 
 def _values(records: list[str]) -> list[str]:

@@ -199,9 +199,26 @@ class SpecListing(Listing):
     name: AnyName | None = None
     version: AnyOf[SpecVersion] | None = None
     sha256: AnyName | None = None
+    named: bool | None = Field(default=None, exclude=True, description="Only those with a name, or with none.")
+
+
+class Draft(Output):
+    spec: dict[str, object] = Field(description="Without what its preset and the defaults add. It resolves the same.")
+
+
+class Trial(Output):
+    sha256: str = Field(description="The digest that the spec would be stored with.")
+
+
+class ValueCount(Output):
+    value: str
+    rows: int
+    unknown: bool = Field(description="Whether by default it names no group.")
 
 
 class Suggestion(Output):
     spec: dict[str, object] = Field(description="A draft for a person to correct. It never holds a justification.")
     notes: dict[str, str] = Field(description="By the path of a field: why it was drafted so, or what to fill in.")
     values: dict[str, list[str]] = Field(description="The values of each column that has few.")
+    counts: dict[str, list[ValueCount]] = Field(default={}, description="The same values, with their rows.")
+    first_rows: list[dict[str, str | None]] = Field(default=[], description="A few, as text.")

@@ -51,7 +51,8 @@ def routed_app() -> FastAPI:
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
         # Swagger's page would otherwise send the document's address to an online validator.
-        swagger_ui_parameters={"validatorUrl": None},
+        # Its highlighter takes minutes over a large result.
+        swagger_ui_parameters={"validatorUrl": None, "syntaxHighlight": False},
     )
     for feature in FEATURES:
         app.include_router(feature.router)

@@ -13,7 +13,13 @@ Json = dict[str, Any]
 
 DESCRIPTION = (
     "Audits a model's predictions for fairness, raw and within context, and says how sure each figure is. "
-    "Errors are RFC 9457 problem details with a stable `code`. Answers may gain fields in later releases."
+    "Errors are RFC 9457 problem details with a stable `code`. Answers may gain fields in later releases.\n\n"
+    "**First steps**\n\n"
+    "1. If the service has keys, give yours under *Authorize*.\n"
+    "2. Pick a file under `POST /v1/batches`, and note the batch's `id`.\n"
+    "3. `GET /v1/batches/{id}/suggested-spec` drafts a spec. Check it.\n"
+    "4. Send the spec and the id to `POST /v1/audits`, as in its example *An uploaded file*.\n"
+    "5. Read the result at `GET /v1/audits/{id}`. With `curves=false` and `strata=false` it is much shorter."
 )
 ERRORS = {
     "400": "The request is malformed or cut off. What is not HTTP, such as a URL over 64 kB, gets plain text.",
@@ -55,8 +61,11 @@ ROWS = [
     for hired, people in (("yes", taken), ("no", applied - taken))
 ]
 EXAMPLES: Json = {
-    "create_audit": {"spec": SPEC, "rows": ROWS, "model": "screening"},
-    "create_spec": {"name": "hiring", **SPEC},
+    "create_audit": {
+        "Rows in the request": {"spec": SPEC, "rows": ROWS, "model": "screening"},
+        "An uploaded file": {"spec": SPEC, "batch_ids": ["the id of your batch"]},
+    },
+    "create_spec": {"Hiring": {"name": "hiring", **SPEC}},
 }
 
 
@@ -87,8 +96,9 @@ def openapi_document(app: FastAPI) -> Json:
                 {"200", "201", "202"} & operation["responses"].keys() if operation["operationId"] in LOCATED else ()
             ):
                 operation["responses"][code]["headers"] = LOCATION
-            if example := EXAMPLES.get(operation["operationId"]):
-                operation["requestBody"]["content"]["application/json"]["example"] = example
+            if examples := EXAMPLES.get(operation["operationId"]):
+                named = {title: {"value": example} for title, example in examples.items()}
+                operation["requestBody"]["content"]["application/json"]["examples"] = named
     message = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Message"}}}, "required": True}
     answers = {"200": {"description": "Any 2xx ends the attempts, and 410 pauses the webhook."}}
     document["webhooks"] = {"event": {"post": {"summary": "An event", "requestBody": message, "responses": answers}}}

@@ -59,6 +59,7 @@ class Seen:
     distinct: int
     missing: int
     values: list[str] = field(default_factory=list)
+    rows: list[int] = field(default_factory=list)
     low: float = np.inf
     high: float = -np.inf
 
@@ -91,7 +92,10 @@ def look_at(batch: StoredBatch, path: Path) -> list[Seen]:
                 column.low, column.high = finite.min(initial=column.low), finite.max(initial=column.high)
     for column in read:
         texts, people = pa.array(list(tallies[column.name]), pa.string()), np.array(list(tallies[column.name].values()))
-        column.values = gather(known_spellings(texts, []), people, False).names.to_pylist() if len(texts) else []
+        if len(texts):
+            found = gather(known_spellings(texts, []), people, False)
+            column.values = found.names.to_pylist()
+            column.rows = np.bincount(found.of_text + 1, people, len(column.values) + 1)[1:].astype(int).tolist()
     return seen
 
 

@@ -12,12 +12,14 @@ from evenhand.auditing.sources import StoredBatch, read_columns
 from evenhand.cells.text import as_text
 from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, TOTAL, UNKNOWN
 from evenhand.core.arrays import Json
-from evenhand.errors import quote_some
-from evenhand.schemas.spec import Suggestion
+from evenhand.errors import quote_some, shorten
+from evenhand.schemas.spec import Suggestion, ValueCount
 
 MOST_CONTEXTS = 3
 MOST_GROUPS = 250
 FEWEST_PERSONS = 10
+MOST_THRESHOLDS = 100
+SHOWN_ROWS, SHOWN_COLUMNS = 5, 100
 # A quantity with more values than this is cut into bins.
 MOST_STEPS = 12
 AGE_BINS = [25, 40, 60]
@@ -40,6 +42,8 @@ WEIGHT_NAME = r"(sampl(e|ing)|survey)[ _.]?(weight|wt)|pweight|fnlwgt"
 def suggest_for_stored(batch: StoredBatch, path: Path) -> Suggestion:
     free, notes = look_at(batch, path), Notes()
     values = {column.name: column.values for column in free if column.values}
+    counts = {column.name: _value_counts(column) for column in free if column.values}
+    whole = {column.name for column in free if column.type == "integer"}
     protected = [column for column in free if _is_protected(column)]
     free = [column for column in free if column not in protected]
     person = take(free, [column for column in free if _names_repeating_persons(column, batch, path)], "")
@@ -65,7 +69,26 @@ def suggest_for_stored(batch: StoredBatch, path: Path) -> Suggestion:
     if any("?" in listed for listed in values.values()):
         schema["missing"], notes["missing"] = ["?"], "Some cells hold only a question mark."
     by_path = {f"context_schema.{field}": note for field, note in notes.items()}
-    return Suggestion(spec={"context_schema": schema}, notes=by_path, values=values)
+    spec: Json = {"context_schema": schema}
+    if "score" in schema and "decision" not in schema:
+        # Each threshold adds a point to every curve, and between two whole scores they would all be the same.
+        low, high = schema["score"]["range"]
+        steps = int(high - low) if schema["score"]["column"] in whole else MOST_THRESHOLDS
+        spec["sweep"], by_path["sweep"] = {"size": min(max(steps, 1), MOST_THRESHOLDS)}, "How many thresholds to try."
+    return Suggestion(spec=spec, notes=by_path, values=values, counts=counts, first_rows=_first_rows(batch, path))
+
+
+def _value_counts(column: Seen) -> list[ValueCount]:
+    unknown, counted = column.holds(UNKNOWN), zip(column.values, column.rows, strict=True)
+    return [ValueCount(value=value, rows=rows, unknown=value in unknown) for value, rows in counted]
+
+
+def _first_rows(batch: StoredBatch, path: Path) -> list[dict[str, str | None]]:
+    names = [column["name"] for column in batch.columns if column["type"] != "other"][:SHOWN_COLUMNS]
+    for table in read_columns(batch, path, names) if names else ():
+        cells = {name: as_text(table[name].slice(0, SHOWN_ROWS).combine_chunks()) for name in names}
+        return [{name: cell and shorten(cell) for name, cell in row.items()} for row in pa.table(cells).to_pylist()]
+    return []
 
 
 def _names_repeating_persons(column: Seen, batch: StoredBatch, path: Path) -> bool:

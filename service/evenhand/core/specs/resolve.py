@@ -1,5 +1,7 @@
 """Turns a spec as submitted into the stored form, with every default written out, or says what is wrong with it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
 
@@ -23,19 +25,35 @@ from evenhand.schemas.spec import MOST_METRICS, MetricRequest, Rule, Spec, Sweep
 def resolve(given: Spec, limits: Limits) -> Spec:
     spec = given.model_copy(deep=True)
     settle_schema(spec.context_schema)
-    expand_preset(spec)
-    _settle_sweep(spec, limits)
-    _settle_metrics(spec)
+    with _at("preset"):
+        expand_preset(spec)
+    with _at("sweep"):
+        _settle_sweep(spec, limits)
+    with _at("metrics"):
+        _settle_metrics(spec)
     planned = list(islice(slots(spec), limits.max_measurements + 1))
     if len(planned) > limits.max_measurements:
         what = "The spec asks for too many measurements"
         raise limits.exceeded("max_measurements", what, "List fewer metrics, protected columns or contexts.")
-    for rule in spec.policy:
-        _settle_rule(rule, spec, planned)
-    settle_exploration(spec)
-    if spec.explore and spec.explore.thresholds:
-        require_searchable(spec)
+    # A preset's rule comes first, and is not among those that were given.
+    for place, rule in enumerate(spec.policy, len(given.policy) - len(spec.policy)):
+        with _at(f"policy.{place}" if place >= 0 else "preset"):
+            _settle_rule(rule, spec, planned)
+    with _at("explore"):
+        settle_exploration(spec)
+        if spec.explore and spec.explore.thresholds:
+            require_searchable(spec)
     return Spec.model_validate(spec.model_dump())
+
+
+@contextmanager
+def _at(field: str) -> Iterator[None]:
+    """Says which part of the spec a refusal is about, so that a form can show it there."""
+    try:
+        yield
+    except ProblemError as problem:
+        problem.members.setdefault("errors", [{"field": field, "message": problem.detail.removesuffix(".")}])
+        raise
 
 
 def _settle_sweep(spec: Spec, limits: Limits) -> None:

@@ -1,12 +1,14 @@
 """Names and numbers, as a reader sees them in findings, checks and reports."""
 
+import hashlib
 import math
 import unicodedata
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
 
-from evenhand.errors import shorten
+from evenhand.errors import LONGEST_QUOTE, shorten
 
 Interval = Sequence[float | None] | None
 
@@ -33,7 +35,7 @@ _FIELDS = {
 def name(values: str | Sequence[str | None]) -> str:
     """A value, a group or a stratum, as it was typed."""
     parts = [values] if isinstance(values, str) else values
-    return " / ".join("(missing)" if value is None else _isolated(shorten(value)) for value in parts)
+    return " / ".join("(missing)" if value is None else _isolated(_short(value)) for value in parts)
 
 
 def quoted(values: str | Sequence[str | None]) -> str:
@@ -51,6 +53,14 @@ def columns(names: Names) -> str:
 
 def crossed(columns: Sequence[str]) -> str:
     return " × ".join(name(column) for column in columns)
+
+
+def _short(text: str) -> str:
+    """A mark from the whole of a long name keeps it apart from others that begin alike."""
+    if len(text) <= LONGEST_QUOTE:
+        return shorten(text)
+    mark = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
+    return f"{shorten(text[: LONGEST_QUOTE - 30])}…{shorten(text[-20:])} [{mark}]"
 
 
 def _isolated(text: str) -> str:
@@ -106,9 +116,9 @@ def counted(count: float, one: str, many: str | None = None) -> str:
     return f"{int(count):,} {one if count == 1 else many or one + 's'}"
 
 
-def moment(time: datetime) -> str:
-    when = time.astimezone(UTC)
-    return f"{when.day} {when:%B %Y, %H:%M} UTC"
+def moment(time: datetime, zone: str = "UTC") -> str:
+    when = time.astimezone(ZoneInfo(zone))
+    return f"{when.day} {when:%B %Y, %H:%M %Z}"
 
 
 def share(part: float) -> str:

@@ -79,10 +79,11 @@ async def get_audit(
     if preferred(request, CSV):
         await run_in_threadpool(require_result, runtime, caller, id)
         audit = await run_in_threadpool(reading.audit_json, runtime, caller, id)
-        return await render(
-            request, partial(work.table, audit, bool(shown.curves)), CSV, f'attachment; filename="{id}.csv"'
-        )
-    return Response(await run_in_threadpool(reading.audit_json, runtime, caller, id), media_type="application/json")
+        return await render(request, partial(work.table, audit, shown), CSV, f'attachment; filename="{id}.csv"')
+    audit = await run_in_threadpool(reading.audit_json, runtime, caller, id)
+    if shown.curves is False or not shown.strata:
+        return await render(request, partial(work.shorter, audit, shown), "application/json")
+    return Response(audit, media_type="application/json")
 
 
 @router.post("/audits/{id}/cancel", response_model=Audit)
@@ -134,8 +135,10 @@ async def get_report(caller: Reader, runtime: Running, wait: Waiting, id: str, r
         with runtime.db.read() as session:
             audit = fetch(session, models.Audit, caller, id)
             spec, reviews = spec_of(session.get_one(models.Spec, audit.spec_id)), reviews_of(session, [id])
+            monitor = session.get(models.Monitor, audit.monitor_id) if audit.monitor_id else None
+        zone = monitor.time_zone if monitor else "UTC"
         latest = reviews[-1].model_dump(mode="json") if reviews else None
-        return partial(work.report, audit_json(runtime, caller, id), spec.model_dump(mode="json"), latest)
+        return partial(work.report, audit_json(runtime, caller, id), spec.model_dump(mode="json"), latest, zone)
 
     await wait_for(runtime, caller, wait, id)
     try:

@@ -7,12 +7,15 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import ValidationError
 
+from evenhand.auditing.computation import AuditInputs, try_on
 from evenhand.auditing.drafting.suggest import suggest_for_stored
 from evenhand.auditing.perturb import write_perturbed
+from evenhand.core.judging.digest import spec_digest
+from evenhand.core.specs.resolve import resolve
 from evenhand.schemas.base import Page
 from evenhand.schemas.batch import Batch, BatchListing, Perturbation, Upload
 from evenhand.schemas.refusals import invalid
-from evenhand.schemas.spec import Suggestion
+from evenhand.schemas.spec import Spec, Suggestion, Trial
 from evenhand.server import processes
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import read_one, read_page
@@ -33,9 +36,9 @@ _FILE = {
     "required": True,
     "description": "CSV, TSV, JSON, JSON Lines, Parquet, Arrow IPC or xlsx, plain or gzipped. The bytes tell which.",
     "content": {
+        "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _BYTES}, "required": ["file"]}},
         "text/csv": {"schema": {"type": "string"}, "example": "sex,hired\nfemale,yes\nfemale,no\nmale,yes\n"},
         "application/octet-stream": {"schema": _BYTES},
-        "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _BYTES}, "required": ["file"]}},
     },
 }
 
@@ -93,6 +96,22 @@ async def suggest_spec(caller: Writer, runtime: Running, id: str, request: Reque
             return processes.run(partial(suggest_for_stored, service.as_stored(batch), path), runtime.settings)
 
     return await to_thread.run_sync(suggest, limiter=request.app.state.child_slots["small"])
+
+
+@router.post("/batches/{id}/trial")
+async def try_spec(caller: Writer, runtime: Running, id: str, body: Spec, request: Request) -> Trial:
+    """Reads the rows by a spec, and refuses it as an audit would. It measures nothing and stores nothing."""
+
+    def attempt() -> Trial:
+        spec = resolve(body, runtime.settings)
+        service.require_rows(batch := read_one(runtime, caller, models.Batch, id))
+        inputs = AuditInputs(spec, [as_stored(batch)], None, None, runtime.settings)
+        with runtime.scratch.folder() as scratch:
+            paths = runtime.storage.local_paths([batch.storage_key], scratch)
+            processes.run(partial(try_on, inputs, paths), runtime.settings)
+        return Trial(sha256=spec_digest(spec))
+
+    return await to_thread.run_sync(attempt, limiter=request.app.state.child_slots["large"])
 
 
 PARQUET = "application/vnd.apache.parquet"

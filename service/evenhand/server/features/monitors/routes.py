@@ -19,7 +19,7 @@ from evenhand.schemas.monitor import (
     SeriesChoice,
 )
 from evenhand.server.db import models
-from evenhand.server.features.activity.service import create, read_page, record, record_read
+from evenhand.server.features.activity.service import create, read_one, read_page, record, record_read
 from evenhand.server.features.audits.reading import QUEUED, answer_queued, wait_for
 from evenhand.server.features.monitors import running, service
 from evenhand.server.features.monitors.service import read_series
@@ -122,7 +122,12 @@ async def get_series(
     caller: Reader, runtime: Running, id: str, query: Annotated[SeriesChoice, Query()], request: Request
 ) -> Page[Point] | Response:
     """Each figure over time, oldest first, with its interval and verdict; with `Accept: image/svg+xml`, a chart."""
-    series = await run_in_threadpool(read_series, runtime, caller, id, query)
+    monitor = await run_in_threadpool(read_one, runtime, caller, models.Monitor, id)
+    series = await run_in_threadpool(read_series, runtime, id, query)
     for point in series.data:
         point.figures = list(filter(query.matches, point.figures))
-    return await render(request, series_chart(series.data, query), SVG) if preferred(request, SVG) else series
+    return (
+        await render(request, series_chart(series.data, query, monitor.time_zone), SVG)
+        if preferred(request, SVG)
+        else series
+    )

@@ -12,7 +12,6 @@ from evenhand.schemas.base import Page
 from evenhand.schemas.monitor import Monitor, Point, SeriesQuery
 from evenhand.schemas.spec import Spec
 from evenhand.server.db import models
-from evenhand.server.features.activity.service import read_one
 from evenhand.server.features.alerts.service import state_warning
 from evenhand.server.features.audits.windows import require_tables
 from evenhand.server.features.monitors import schedule
@@ -83,9 +82,8 @@ def show_monitor(monitor: models.Monitor) -> Monitor:
     return view(Monitor, monitor, warnings=list(dict.fromkeys(warnings)))
 
 
-def read_series(runtime: Runtime, caller: Caller, monitor_id: str, query: SeriesQuery) -> Page[Point]:
+def read_series(runtime: Runtime, monitor_id: str, query: SeriesQuery) -> Page[Point]:
     """The latest points, oldest first."""
-    read_one(runtime, caller, models.Monitor, monitor_id)
     point, audit = models.MonitorPoint, models.Audit
     found = select(point.tick, audit.id, audit.status, audit.verdict, point.state, models.Result.headlines).select_from(
         point

@@ -4,10 +4,11 @@ from fastapi import Query, Response
 from sqlalchemy.orm import Session
 
 from evenhand.core.catalog import CATALOG, entry
+from evenhand.core.specs.chosen import as_chosen
 from evenhand.core.specs.resolve import resolve
 from evenhand.schemas.base import Page
 from evenhand.schemas.catalog import Catalog
-from evenhand.schemas.spec import Spec, SpecListing, StoredSpec
+from evenhand.schemas.spec import Draft, Spec, SpecListing, StoredSpec
 from evenhand.server.db import models
 from evenhand.server.features.activity.service import read_one, read_page
 from evenhand.server.features.specs.service import spec_of, store_spec
@@ -41,12 +42,21 @@ def create_spec(caller: Writer, runtime: Running, attempt: Idempotent, body: Spe
 
 @router.get("/specs")
 def list_specs(caller: Reader, runtime: Running, query: Annotated[SpecListing, Query()]) -> Page[StoredSpec]:
-    return read_page(runtime, caller, models.Spec, query, _show)
+    named = (
+        [] if query.named is None else [models.Spec.name.is_not(None) if query.named else models.Spec.name.is_(None)]
+    )
+    return read_page(runtime, caller, models.Spec, query, _show, *named)
 
 
 @router.get("/specs/{id}")
 def get_spec(caller: Reader, runtime: Running, id: str) -> StoredSpec:
     return _show(read_one(runtime, caller, models.Spec, id))
+
+
+@router.get("/specs/{id}/draft")
+def get_draft(caller: Reader, runtime: Running, id: str) -> Draft:
+    """The spec to start from when you change it."""
+    return Draft(spec=as_chosen(spec_of(read_one(runtime, caller, models.Spec, id)), runtime.settings))
 
 
 @router.get("/catalog")

@@ -73,7 +73,7 @@ def _queue(
     data |= {"backfill": audit.backfill_id is not None, "error_code": audit.error["code"] if audit.error else None}
     data["link"] = (url := runtime.settings.public_url) and f"{url.rstrip('/')}/#/audits/{audit.id}"
     message = Message.model_validate({"type": event, "timestamp": now(), "data": data})
-    payload = message.model_dump(mode="json", exclude_unset=True)
+    payload = message.model_dump(mode="json")
     delivery = Delivery(project=audit.project, webhook_id=webhook.id, event=event, payload=payload, attempts=[])
     session.add(delivery)
     schedule(runtime, session, delivery, 0)
