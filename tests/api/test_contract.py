@@ -1,18 +1,21 @@
+import json
 import re
 import subprocess
 import sys
 
 import pytest
 
+from evenhand.server.openapi import ROWS
 from scripts.generate import ROOT, generated
 from tests.support.contract import DOCUMENT
 from tests.support.deployment import WAIT, ForkedDeployment
 
 EXAMPLES = [
-    (path, kind, content["example"])
+    (path, kind, example["value"])
     for path, operations in DOCUMENT["paths"].items()
     for kind, content in operations.get("post", {}).get("requestBody", {}).get("content", {}).items()
-    if "example" in content
+    for example in content.get("examples", {"": {"value": content.get("example")}}).values()
+    if example["value"]
 ]
 
 
@@ -27,6 +30,8 @@ def test_the_service_serves_the_committed_document(sqlite_api):
 
 @pytest.mark.parametrize(("path", "kind", "example"), EXAMPLES, ids=[path for path, _, _ in EXAMPLES])
 def test_the_examples_run(sqlite_api, path, kind, example):
+    if "batch_ids" in example:
+        example = example | {"batch_ids": [sqlite_api.upload(json.dumps(ROWS))["id"]]}
     made = sqlite_api.created(path, headers=WAIT, **{"json" if kind.endswith("json") else "content": example})
     assert made.get("status", "succeeded") == "succeeded"
 

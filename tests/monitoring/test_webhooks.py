@@ -60,7 +60,7 @@ def test_a_receiver_that_answers_a_byte_at_a_time_runs_out_of_time(monkeypatch):
         listener.settimeout(60)
         receiving.submit(drip)
         hook = models.Webhook(url=f"http://127.0.0.1:{listener.getsockname()[1]}", secret=new_secret(), headers={})
-        attempt = tasks.send(hook, models.Delivery(payload={}), allow_private=True)
+        attempt, _ = tasks.send(hook, models.Delivery(payload={}), allow_private=True)
     assert (attempt["status"], attempt["error"]) == (None, "timeout")
 
 

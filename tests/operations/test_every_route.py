@@ -16,7 +16,7 @@ LISTS = [path for method, path in ROUTES if method == "get" and "{" not in path 
 # The routes below a batch give its rows, or values from them.
 ROWS = re.compile(r"/v1/batches/\{id\}/")
 ADMINISTRATION = re.compile(r"\w+ /v1/(keys|webhooks|log)|delete /v1/(batches|predictions)|post .*/reviews")
-SENDING = re.compile(r"post /v1/(batches|predictions)")
+SENDING = re.compile(r"post /v1/(batches$|predictions)")
 ROLES = [{"column": "g", "role": "sex"}, {"column": "r", "role": "race_ethnicity"}]
 SPEC = {
     "preset": "nyc_ll144",

@@ -93,6 +93,7 @@ class SpecFilters(Filters, total=False):
     name: OneOrMore[str] | None
     version: OneOrMore[int] | None
     sha256: OneOrMore[str] | None
+    named: OneOrMore[bool] | None
 
 
 class MonitorFilters(Filters, total=False):

@@ -48,6 +48,12 @@ class Measure:
         return self.metric.value_is == "disparity"
 
     @property
+    def averages_strata(self) -> bool:
+        """Within a context its figure is the average of the strata's own, and so no one group's or pair's."""
+        extreme = self.metric.value_is in ("worst_group", "max_pairwise", "other_gap")
+        return extreme and "mean_stratum" not in self.metric.forms
+
+    @property
     def only_swept(self) -> bool:
         return bool(self.raw.undefined == "no_decision")
 

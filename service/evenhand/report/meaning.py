@@ -22,8 +22,8 @@ def gist(measure: Measure) -> str:
     """A few words to set under a measure's title."""
     metric = measure.metric
     what = _GISTS.get(metric.value_is, "").format(" or ".join(lowered(one.title) for one in metric.quantities))
-    if metric.value_is == "worst_group" and measure.conditioned:
-        what += " (within a context, the average of each stratum's worst)"
+    if measure.averages_strata and measure.conditioned:
+        what = f"{what or 'widest gap'} (within a context, that of each stratum, averaged)"
     way = "1 is parity" if metric.value_is == "min_max_ratio" else FAIRER[metric.direction]
     return f"{what}; {way}" if what else way
 

@@ -10,8 +10,6 @@ from evenhand.report.meaning import SAME_FIGURE, shown
 from evenhand.report.rates import Rate, figure_of
 from evenhand.schemas.result import Check, Measurement, StratumGroup
 
-_OF_A_STRATUM = {"worst_group": "the worst group's figure", "other_gap": "the widest gap", "mean_stratum": "the gap"}
-
 
 class Origin(NamedTuple):
     value: float
@@ -47,8 +45,9 @@ def _over_the_strata(audited: Audited, check: Check) -> str:
     """Where the figure is an average of the strata's own, no one group or pair gives it."""
     measure, taken = audited.measure_of(check), audited.measurement_of(check)
     strata = [stratum for stratum in taken.strata if stratum.value is not None]
-    if check.field != "value" or not strata or (own := _OF_A_STRATUM.get(measure.metric.value_is)) is None:
+    if check.field != "value" or not strata or not measure.averages_strata:
         return ""
+    own = "the worst group's figure" if measure.metric.value_is == "worst_group" else "the widest gap"
     worst = max(strata, key=lambda stratum: stratum.value or 0)
     return (
         f"It is {own} in each {crossed(taken.context)}, averaged over them, so it need not be any group's own figure. "

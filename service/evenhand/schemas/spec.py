@@ -199,7 +199,7 @@ class SpecListing(Listing):
     name: AnyName | None = None
     version: AnyOf[SpecVersion] | None = None
     sha256: AnyName | None = None
-    named: bool | None = Field(default=None, exclude=True, description="Only those with a name, or with none.")
+    named: AnyOf[bool] | None = Field(default=None, exclude=True)
 
 
 class Draft(Output):

@@ -17,7 +17,7 @@ export function queryString(query = {}) {
 }
 
 function refusal(status, body) {
-  return Object.assign(new Error(body?.detail ?? `The service answered with status ${status}.`), { status });
+  return Object.assign(new Error(body?.detail ?? `The service answered with status ${status}.`), body, { status });
 }
 
 async function request(path, { query, body, headers, ...options } = {}) {
@@ -35,6 +35,19 @@ async function request(path, { query, body, headers, ...options } = {}) {
 
 export const get = async (path, query, options) => (await request(path, { query, ...options })).json();
 export const post = async (path, body) => (await request(path, { method: "POST", body })).json();
+export const patch = async (path, body) => (await request(path, { method: "PATCH", body })).json();
+// A filter is a CSV record, so a name with a comma needs quotes.
+export const record = (...names) => names.map((name) => `"${name.replaceAll('"', '""')}"`).join(",");
+
+export async function getAll(path, query, cursor = "id") {
+  const all = [];
+  for (let more = true; more; ) {
+    const page = await get(path, { ...query, limit: 100, starting_after: all.at(-1)?.[cursor] });
+    all.push(...page.data);
+    more = page.has_more;
+  }
+  return all;
+}
 
 export async function download(path, type, query, signal) {
   return (await request(path, { query, signal, headers: { Accept: type } })).blob();

@@ -1,9 +1,9 @@
 // A choice of figure, with its chart from the API and a table beneath.
-import { download, get } from "./api.js";
-import { card, coded, field, fill, h, problem, select } from "./dom.js";
+import { amend, query as address } from "./address.js";
+import { download, get, record } from "./api.js";
+import { card, coded, Component, field, h, problem, select } from "./dom.js";
 import { FAIR_RATE } from "./words.js";
 
-const record = (names) => names.map((name) => `"${name.replaceAll('"', '""')}"`).join(",");
 export const identity = (figure) => JSON.stringify([figure.metric, figure.attributes, figure.context, figure.class, figure.field]);
 
 function describe(figure, catalog) {
@@ -16,36 +16,41 @@ function describe(figure, catalog) {
   ].filter(Boolean).join(" ");
 }
 
-export async function figureViewer({ path, query, figures, first, tableFor, signal }) {
-  const catalog = new Map((await get("catalog")).data.map((metric) => [metric.id, metric]));
-  const reading = h("span");
-  const choice = select(figures.map((figure, at) => [at, describe(figure, catalog)]), figures.indexOf(first), { onchange: draw });
-  const [chart, rows] = [h("div", { className: "chart" }), h("div", { className: "card list" })];
-  let drawing = new AbortController();
+// It is drawn to fit, so it is asked for once it is on the page.
+class Chart extends Component {
+  leaving = new AbortController();
 
-  async function draw() {
-    drawing.abort();
-    const own = AbortSignal.any([signal, (drawing = new AbortController()).signal]);
-    const figure = figures[choice.value];
-    const named = { metric: figure.metric, attributes: record(figure.attributes), context: record(figure.context), class: figure.class, field: figure.field };
-    const width = Math.max(300, Math.min(chart.clientWidth, 2000));
-    const metric = catalog.get(figure.metric);
-    fill(reading, figure.field === "fair_rate" ? FAIR_RATE : figure.field === "value" && metric && coded(`${metric.formula} ${metric.reading}`));
-    fill(rows, tableFor(figure));
-    chart.ariaBusy = "true";
+  async componentDidMount() {
+    const { signal } = this.leaving;
+    const width = Math.max(300, Math.min(this.base.clientWidth, 2000));
     try {
-      const src = URL.createObjectURL(await download(path, "image/svg+xml", { ...query, ...named, width }, own));
-      own.addEventListener("abort", () => URL.revokeObjectURL(src));
-      fill(chart, h("img", { src, alt: `${describe(figure, catalog)}. The table below has its figures.` }));
+      this.setState({ src: URL.createObjectURL(await download(this.props.path, "image/svg+xml", { ...this.props.query, width }, signal)) });
     } catch (error) {
-      if (own.aborted) return;
-      fill(chart, problem(error));
+      if (!signal.aborted) this.setState({ error });
     }
-    chart.ariaBusy = "false";
   }
 
-  // The chart is drawn to fit, so it waits until it is on the page.
-  const placed = new ResizeObserver(() => chart.clientWidth && (placed.disconnect(), setTimeout(draw)));
-  placed.observe(chart);
-  return [card("", field("Figure", choice, reading), chart), rows];
+  componentWillUnmount() {
+    this.leaving.abort();
+    URL.revokeObjectURL(this.state.src);
+  }
+
+  render({ alt }, { src, error }) {
+    return h("div", { className: "chart", "aria-busy": !src && !error }, src ? h("img", { src, alt }) : problem(error));
+  }
+}
+
+export async function figureViewer({ path, query, figures, first, tableFor }) {
+  const catalog = new Map((await get("catalog")).data.map((metric) => [metric.id, metric]));
+  const choices = figures.map((figure) => [identity(figure), describe(figure, catalog)]);
+  const loaded = Date.now();
+  return () => {
+    const figure = figures.find((one) => identity(one) === address().figure) ?? first;
+    const named = { metric: record(figure.metric), attributes: record(...figure.attributes), context: record(...figure.context), class: figure.class, field: figure.field };
+    const metric = catalog.get(figure.metric);
+    const hint = figure.field === "fair_rate" ? FAIR_RATE : figure.field === "value" && metric && coded(`${metric.formula} ${metric.reading}`);
+    const alt = `${describe(figure, catalog)}. The table below has its figures.`;
+    const chart = h(Chart, { key: `${loaded} ${identity(figure)}`, path, query: { ...query, ...named }, alt });
+    return [card("", field("Figure", select(choices, identity(figure), (chosen) => amend({ figure: chosen })), { hint }), chart), tableFor(figure)];
+  };
 }

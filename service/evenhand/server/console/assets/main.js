@@ -1,65 +1,76 @@
 // Chooses the page from the address, and asks for a key where the service wants one.
+// A page loads what it needs, and returns its view.
+import { path, query } from "./address.js";
 import { get, key } from "./api.js";
 import { auditPage } from "./audit.js";
-import { auditsPage, modelsPage } from "./audits.js";
+import { auditsPage } from "./audits.js";
 import { comparePage } from "./compare.js";
-import { button, card, field, fill, h, heading, note, problem } from "./dom.js";
-import { monitorPage, monitorsPage } from "./monitors.js";
-import { newAuditPage } from "./upload.js";
+import { action, button, card, field, h, heading, note, problem, show, typed } from "./dom.js";
+import { modelsPage } from "./models.js";
+import { monitorPage } from "./monitor.js";
+import { monitorsPage, newMonitorPage } from "./monitors.js";
+import { newAuditPage } from "./new-audit.js";
 
-const PAGES = { models: modelsPage, audits: auditsPage, monitors: monitorsPage, compare: comparePage, new: newAuditPage };
+const PAGES = { models: modelsPage, audits: auditsPage, monitors: monitorsPage, "monitors/new": newMonitorPage, compare: comparePage, new: newAuditPage };
 const PAGES_OF_ONE = { audits: auditPage, monitors: monitorPage };
 const main = document.querySelector("main");
-let leaving = new AbortController();
-let caller = null;
+let [leaving, caller, shownPath] = [new AbortController(), null, null];
 
-async function show() {
+function pageAt(name, id) {
+  if (Object.hasOwn(PAGES, path())) return PAGES[path()];
+  if (Object.hasOwn(PAGES_OF_ONE, name) && /^\w+$/.test(id ?? "")) return PAGES_OF_ONE[name];
+  throw new Error("There is no such page.");
+}
+
+async function load() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const [path, search] = location.hash.replace(/^#\/?/, "").split("?");
-  const [name, id] = (path || "models").split("/");
+  const [name, id] = path().split("/");
   for (const tab of document.querySelectorAll("nav a")) {
     tab.ariaCurrent = tab.hash === `#/${name === "compare" ? "audits" : name}` ? "page" : null;
   }
-  fill(main, h("p", { className: "note loading" }, "Loading…"));
+  // The old page stays until the new one is ready. Where it is the same one, a filter so keeps the focus.
+  main.ariaBusy = "true";
+  let view;
   try {
     caller ??= await get("me");
-    showCaller();
-    const pages = id ? PAGES_OF_ONE : PAGES;
-    if (!Object.hasOwn(pages, name) || !/^\w*$/.test(id ?? "")) throw new Error("There is no such page.");
-    const content = await pages[name]({ id, query: Object.fromEntries(new URLSearchParams(search)), caller, signal });
-    if (!signal.aborted) fill(main, content);
+    view = await pageAt(name, id)({ id, query: query(), caller, signal, reload: load });
   } catch (error) {
-    if (signal.aborted) return;
-    fill(main, error.status === 401 ? keyPage(key.get() && error) : [problem(error), button("Try again", show)]);
-    main.querySelector("input")?.focus();
+    view = error.status === 401 ? keyPage(key.get() && error) : () => [heading("This page cannot be shown"), problem(error), button("Try again", load)];
   }
-}
-
-function showCaller() {
-  const forget = () => (forgetKey(), show());
-  const who = caller?.key_id && [h("span", {}, `${caller.projects.join(", ")} · ${caller.scope}`), button("Forget key", forget, "quiet")];
-  fill(document.querySelector("#caller"), who, h("a", { href: "docs" }, "API"));
+  if (signal.aborted) return;
+  const here = path();
+  show(main, () => h("div", { key: here }, view()));
+  main.ariaBusy = "false";
+  if (shownPath !== here || document.activeElement === document.body) {
+    (main.querySelector("[type=password]") ?? main).focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+  shownPath = here;
 }
 
 function forgetKey() {
   key.forget();
   caller = null;
-  showCaller();
 }
 
 function keyPage(refused) {
   forgetKey();
-  const secret = h("input", { type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    key.set(secret.value.trim());
-    show();
-  };
-  const form = h("form", { onsubmit }, field("Key", secret), refused && problem(refused), h("button", { className: "primary" }, "Continue"));
-  const advice = note("It stays in this tab, and is gone when you close it. Whoever runs the service makes one with ", h("code", {}, "evenhand keys create"), ".");
-  return h("div", { className: "narrow" }, heading("This service needs a key"), card("", form, advice));
+  const values = {};
+  const enter = action(async () => (key.set(values.secret.trim()), load()));
+  const secret = () => typed(values, "secret", { type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
+  const advice = () => note("It stays in this tab, and is gone when you close it. Whoever runs the service makes one with ", h("code", {}, "evenhand keys create"), ".");
+  return () => h("div", { className: "narrow" }, heading("This service needs a key"), card("", enter.form(field("Key", secret()), problem(refused), enter.submit("Continue")), advice()));
 }
 
-addEventListener("hashchange", show);
-show();
+function callerView() {
+  // The drafts of specs go too, since they quote values from files.
+  const forget = () => (sessionStorage.clear(), forgetKey(), load());
+  const who = caller?.key_id && [h("span", {}, `${caller.projects.join(", ")} · ${caller.scope}`), button("Forget key", forget, "quiet")];
+  return [who, h("a", { href: "docs" }, "API")];
+}
+
+main.replaceChildren();
+show(document.querySelector("#caller"), callerView);
+addEventListener("hashchange", load);
+load();

@@ -15,6 +15,11 @@ const BADGES = {
   no_data: ["? No data", "unsure"],
   error: ["! Error", "bad"],
   paused: ["Paused", ""],
+  new: ["Not run yet", ""],
+  backfilled: ["Only past runs", ""],
+  approved: ["Approved", "good"],
+  risk_accepted: ["Risk accepted", "unsure"],
+  rejected: ["Rejected", "bad"],
 };
 
 export const FAIR_RATE = "The share of thresholds, from 0 to 1, at which the measure is within the tolerance.";
@@ -27,9 +32,11 @@ export function badge(state) {
 }
 
 export const outcome = (audit) => badge(audit.verdict ?? audit.status);
-export const small = (text) => text && h("small", {}, text);
+export const small = (text) => text && h("small", {}, h("bdi", {}, text));
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const specName = (audit) => (audit.spec_name ? `${audit.spec_name} v${audit.spec_version}` : "Unnamed");
+
+export const reviewed = (review) => review && [badge(review.decision), " ", small(review.reviewer), review.expired && small("(expired)")];
 
 export function moment(time, timeZone) {
   if (!time) return "–";
@@ -37,9 +44,9 @@ export function moment(time, timeZone) {
   return h("time", { dateTime: time, title: time }, text);
 }
 
-// In days of UTC, so that a window from midnight reads the same everywhere. Its end is exclusive.
-export function period({ from, to }) {
-  const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+// In days of one zone, so that a window from midnight reads the same for every reader. Its end is exclusive.
+export function period({ from, to }, timeZone = "UTC") {
+  const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone });
   const start = new Date(from);
   return h("span", { title: `${from} to ${to}` }, days.formatRange(start, Math.max(start, new Date(to) - 1)));
 }

@@ -42,9 +42,7 @@ def create_spec(caller: Writer, runtime: Running, attempt: Idempotent, body: Spe
 
 @router.get("/specs")
 def list_specs(caller: Reader, runtime: Running, query: Annotated[SpecListing, Query()]) -> Page[StoredSpec]:
-    named = (
-        [] if query.named is None else [models.Spec.name.is_not(None) if query.named else models.Spec.name.is_(None)]
-    )
+    named = [models.Spec.name.is_not(None).in_(query.named)] if query.named else []
     return read_page(runtime, caller, models.Spec, query, _show, *named)
 
 
