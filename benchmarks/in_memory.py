@@ -80,7 +80,7 @@ def against_a_bare_pass() -> list[Row]:
         partial(audit, job_spec(), table), partial(bare_pass, table), partial(audit, job_spec(), many)
     )
     return [
-        ratio("The job in memory, over a bare pass that encodes and counts", ours, bare, at_most=3),
+        ratio("The job in memory, over a bare pass that encodes and counts", ours, bare, at_most=1.2),
         ratio("With a context of 40,000 values, over 10 values", with_many, ours, at_most=8),
     ]
 
@@ -103,6 +103,9 @@ def main() -> bool:
     table = job_table(ROWS)
     seconds, theirs = fairlearn()
     np.testing.assert_allclose(stratum_rates(audit(job_spec(), table)), theirs)
-    (ours,) = medians(partial(audit, job_spec(), table))
+    categorical = pa.table({name: table[name].dictionary_encode() for name in table.column_names})
+    np.testing.assert_allclose(stratum_rates(audit(job_spec(), categorical)), theirs)
+    ours, from_codes = medians(partial(audit, job_spec(), table), partial(audit, job_spec(), categorical))
+    second = ratio("The same, from categorical columns", seconds, from_codes, at_least=1000)
     first = ratio("Fairlearn's `MetricFrame`, over the job in memory with intervals", seconds, ours, at_least=300)
-    return report([first, *against_a_bare_pass(), *sweeping()])
+    return report([first, second, *against_a_bare_pass(), *sweeping()])

@@ -1,4 +1,4 @@
-"""Audits of 1,000 inline rows with `Prefer: wait`, on SQLite: alone, ten a second, and beside a big audit."""
+"""Audits of 1,000 inline rows with `Prefer: wait`, on SQLite: alone, 25 a second, and beside a big audit."""
 
 import json
 import time
@@ -14,7 +14,7 @@ from tests.support.deployment import WAIT
 
 ROUNDS = 30
 SUSTAINED_SECONDS = 30
-PER_SECOND = 10
+PER_SECOND = 25
 
 
 def main() -> bool:

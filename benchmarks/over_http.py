@@ -39,7 +39,7 @@ def main() -> bool:
         from_parquet, from_csv = medians(*jobs)
     return report(
         [
-            ratio("Fairlearn in process, over the job over HTTP from Parquet", seconds, from_parquet, at_least=50),
+            ratio("Fairlearn in process, over the job over HTTP from Parquet", seconds, from_parquet, at_least=100),
             ratio("From CSV, over from Parquet", from_csv, from_parquet, at_most=3),
         ]
     )

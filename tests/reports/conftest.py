@@ -7,17 +7,14 @@ PATIENCE = 25_000
 
 
 @pytest.fixture(scope="module")
-def playwright():
-    """For a module, since it keeps an event loop running in this thread while it is open."""
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
+def browser():
+    """For a module, since Playwright keeps an event loop running in this thread while it is open."""
     if not (program := shutil.which("chromium")):
         pytest.skip("Chromium is not installed, so no page is tested in it")
-    with playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"]) as chromium:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"]) as chromium,
+    ):
         yield chromium
 
 

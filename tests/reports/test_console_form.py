@@ -29,7 +29,7 @@ def form(page, sqlite_api):
     """Opens the form on a stored spec, or else on the file's draft."""
 
     def opened(**spec):
-        stored = spec and sqlite_api.created("/v1/specs", json={"context_schema": SCHEMA} | spec)
+        stored = spec and sqlite_api.post("/v1/specs", json={"context_schema": SCHEMA} | spec).json()
         page.goto(f"{sqlite_api.url}/#/new?batch={batch}&spec={stored['id'] if spec else ''}")
         page.reload()
         page.get_by_role("button", name="Run the audit").wait_for()

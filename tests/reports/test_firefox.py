@@ -1,48 +1,58 @@
-"""The console's main paths, in Debian's Firefox."""
+"""The console's main paths, in Debian's Firefox. Playwright cannot drive it, so Mozilla's driver does."""
 
 import shutil
+from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect
+from marionette_driver.errors import MarionetteException
+from marionette_driver.marionette import Marionette
 
 from tests.monitoring.support import GAP, new_monitor, spec_with, tick
 from tests.monitoring.test_monitors import march, upload_gaps
-from tests.reports.conftest import PATIENCE
-from tests.reports.console import chart_width
 from tests.support.examples import EXAMPLES
+from tests.support.waiting import eventually, free_port
 
 
 @pytest.fixture
-def firefox(playwright, sqlite_api):
-    """Signed in. Playwright drives a stock Firefox by WebDriver BiDi, which cannot yet emulate media features."""
+def firefox(tmp_path):
     if not (program := shutil.which("firefox-esr")):
         pytest.skip("Firefox is not installed, so no page is tested in it")
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=program) as browser:
-        page = browser.new_page(
-            **dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
-        )
-        page.set_default_timeout(PATIENCE)
-        expect.set_options(timeout=PATIENCE)
-        page.goto(sqlite_api.url)
-        page.get_by_label("Key").fill(sqlite_api.key)
-        page.get_by_role("button", name="Continue").click()
-        yield page
+    browser = Marionette(bin=program, headless=True, port=free_port(), gecko_log=str(tmp_path / "firefox.log"))
+    try:
+        browser.start_session()
+        browser.timeout.implicit = 60
+        yield browser
+    finally:
+        browser.cleanup()
 
 
 def test_from_a_file_to_a_report_and_on_to_a_monitor(firefox, sqlite_api):
-    firefox.get_by_role("link", name="Audit a file").click()
-    firefox.get_by_label("File of predictions").set_input_files(EXAMPLES / "berkeley.csv")
-    firefox.get_by_label("Model", exact=True).fill("admissions")
-    firefox.get_by_role("button", name="Upload").click()
-    firefox.get_by_label("Preset").select_option("four_fifths")
-    firefox.get_by_role("button", name="Run the audit").click()
-    firefox.wait_for_function("() => document.querySelector('iframe')?.contentDocument.querySelector('#verdict.fail')")
-    firefox.get_by_role("link", name="Models").click()
-    expect(firefox.locator("tbody tr")).to_contain_text("✕ Fail")
+    def control(label):
+        return firefox.find_element("xpath", f"//*[@id = //label[. = '{label}']/@for]")
+
+    def click(text):
+        firefox.find_element("xpath", f'//*[self::a or self::button or self::option][. = "{text}"]').click()
+
+    def holds(script):
+        with suppress(MarionetteException):
+            return firefox.execute_script(f"return {script}")
+        return None
+
+    firefox.navigate(sqlite_api.url)
+    control("Key").send_keys(sqlite_api.key)
+    click("Continue")
+    click("Audit a file")
+    control("File of predictions").send_keys(str(EXAMPLES / "berkeley.csv"))
+    control("Model").send_keys("admissions")
+    for text in ("Upload", "Four-fifths rule", "Run the audit"):
+        click(text)
+    eventually(lambda: holds("!!document.querySelector('iframe').contentDocument.querySelector('#verdict.fail')"))
+    click("Models")
+    assert "✕ Fail" in firefox.find_element("css selector", ".list tbody tr").text
 
     upload_gaps(sqlite_api, {2: 0.3})
     tick(sqlite_api, new_monitor(sqlite_api, spec_with(GAP, time="t", count="n"), name="Loans"), march(2))
-    firefox.get_by_role("link", name="Monitors").click()
-    firefox.get_by_role("link", name="Loans").click()
-    expect(firefox.locator("p.problem")).to_contain_text("Alerting since")
-    assert chart_width(firefox) > 300
+    click("Monitors")
+    click("Loans")
+    assert "Alerting since" in firefox.find_element("css selector", "p.problem").text
+    eventually(lambda: holds("document.querySelector('.chart img').naturalWidth > 300"))

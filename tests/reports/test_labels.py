@@ -92,14 +92,15 @@ def test_a_failed_audits_report_is_a_page(sqlite_api):
 
 def test_a_draft_sweeps_a_whole_score_once_at_each_step_and_curves_and_strata_can_be_left_out(sqlite_api):
     batch = sqlite_api.upload(
-        "sex,score,region\n" + "".join(f"{'fm'[n % 2]},{n // 2 % 10 + 1},{'ns'[n // 20 % 2]}\n" for n in range(80))
+        "sex,score,department\n" + "".join(f"{'fm'[n % 2]},{n // 2 % 10 + 1},{'ns'[n // 20 % 2]}\n" for n in range(80))
     )
     spec = sqlite_api.get(f"/v1/batches/{batch['id']}/suggested-spec").json()["spec"]
+    spec["context_schema"]["score"]["threshold"] = 5
     audit = sqlite_api.audit(spec=spec, batch_ids=[batch["id"]])
-    whole = audit["result"]["measurements"][1]
+    whole = audit["result"]["measurements"][-1]
     assert (whole["sweep"]["thresholds"], len(whole["strata"])) == (list(range(2, 11)), 2)
     brief = sqlite_api.get(f"/v1/audits/{audit['id']}", params={"curves": False, "strata": False})
-    short = brief.json()["result"]["measurements"][1]
+    short = brief.json()["result"]["measurements"][-1]
     assert (short["sweep"]["groups"], short["strata"], short["sweep"]["fair_rate"]) == (
         [],
         [],
@@ -113,4 +114,4 @@ def test_the_apis_page_opens_with_first_steps_and_a_file_picker(page, sqlite_api
     page.locator("#operations-batches-create_batch .opblock-summary-control").click()
     page.get_by_role("button", name="Try it out").click()
     page.locator("input[type=file]").wait_for()
-    assert page.evaluate("ui.getConfigs().syntaxHighlight") is False
+    assert page.evaluate("ui.getConfigs().syntaxHighlight.activated") is False

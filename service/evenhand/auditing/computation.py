@@ -9,7 +9,6 @@ from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
-import pydantic_core
 from packaging.version import Version
 
 from evenhand import __version__
@@ -18,7 +17,7 @@ from evenhand.core import alarms, engine
 from evenhand.core.arrays import Json
 from evenhand.core.counting.selection import Window
 from evenhand.core.judging import policy
-from evenhand.core.judging.digest import differences, figures, headlines, result_digest
+from evenhand.core.judging.digest import differences, digest_of_figures, figures, headlines, result_digest
 from evenhand.core.measurements import Progress
 from evenhand.core.specs.plan import keeps_rows
 from evenhand.errors import ProblemError
@@ -96,9 +95,10 @@ def compute(inputs: AuditInputs, paths: list[Path], progress: Progress) -> Audit
     spec, counted = inputs.spec, _prepared(inputs, paths, progress)
     result = engine.evaluate(spec, counted, progress)
     reading = alarms.read(spec, counted, result, inputs.ticks_a_year) if inputs.ticks_a_year else None
-    plain = result.model_dump(exclude_unset=True)
-    body, checks = pydantic_core.to_json(plain).decode(), result.checks
-    digests = {"result_sha256": result_digest(plain), "stored_result_sha256": _text_digest(body)}
+    body, checks = result.model_dump_json(exclude_unset=True), result.checks
+    each = (measurement.model_dump(exclude_unset=True) for measurement in result.measurements)
+    of_figures = digest_of_figures(each, [check.outcome for check in checks])
+    digests = {"result_sha256": of_figures, "stored_result_sha256": _text_digest(body)}
     return AuditOutput(
         body,
         policy.verdict(checks),

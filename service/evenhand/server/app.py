@@ -3,7 +3,7 @@
 from functools import cache, partial
 from pathlib import Path
 
-from anyio import CapacityLimiter
+from anyio import CapacityLimiter, Semaphore
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
@@ -72,6 +72,7 @@ def create_app(runtime: Runtime, on_loopback: bool) -> FastAPI:
         "large": CapacityLimiter(max(2, usable_cores())),
         "drawing": CapacityLimiter(2),
     }
+    app.state.large_json = Semaphore(1)
     serve_console(app)
     app.add_middleware(Observe, registry=registry)
     if runtime.settings.cors_origins:

@@ -4,7 +4,12 @@ import gc
 
 import pandas  # noqa: F401  (Arrow imports it on first use.)
 import pyarrow as pa
+import scipy.sparse
+import scipy.spatial  # noqa: F401
 
+import evenhand.auditing.computation
+import evenhand.auditing.drafting.suggest
+import evenhand.report.work  # noqa: F401
 from evenhand.ingest.formats import detect_encoding
 from evenhand.server.settings import usable_cores
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import rfc8785
@@ -31,7 +31,16 @@ def figures(result: Json) -> Json:
 
 
 def result_digest(result: Json) -> str:
-    return digest(figures(result))
+    return digest_of_figures(result["measurements"], [check["outcome"] for check in result["checks"]])
+
+
+def digest_of_figures(measurements: Iterable[Json], outcomes: Sequence[str]) -> str:
+    """The digest of `figures`, a measurement at a time, so that a large result is never copied whole."""
+    seen = hashlib.sha256(b'{"checks":%b,"measurements":[' % rfc8785.dumps(outcomes))
+    for place, measurement in enumerate(measurements):
+        seen.update(b"," * bool(place) + rfc8785.dumps(measurement))
+    seen.update(b"]}")
+    return seen.hexdigest()
 
 
 def differences(stored: Any, fresh: Any, path: str = "") -> Iterator[str]:

@@ -148,10 +148,12 @@ def listed_pairs(groups: Groups, gaps: Floats) -> Ints:
     _, b = groups.pairs
     if len(groups) <= MOST_GROUPS_WITH_ALL_PAIRS or not len(b):
         return np.arange(len(b))
-    return np.union1d(np.flatnonzero(b == groups.reference), [np.argmax(zero_where_undefined(np.abs(gaps)))])
+    return np.union1d(np.flatnonzero(b == groups.reference), [np.argmax(np.fmax(np.abs(gaps), 0))])
 
 
 def with_intervals(estimate: Estimate, alpha: float, rows: Any = slice(None)) -> tuple[list[Any], list[Any]]:
+    if estimate.part:
+        estimate, rows = estimate[rows], slice(None)
     low, high = estimate.bounds(alpha)
     value = estimate.value[rows, 0]
     # Rounding must never put a value outside its own interval.

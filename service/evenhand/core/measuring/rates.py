@@ -1,7 +1,8 @@
 """The ways in which metrics compare a rate between groups."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from evenhand.core.statistics.estimated import Estimated, estimated
 from evenhand.core.statistics.grid import Grid, Groups
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate
 from evenhand.core.statistics.pooling import Sample
+from evenhand.core.statistics.rivals import FEW_GROUPS
 from evenhand.core.tables import Table
 
 # Equalized odds gives each group both rates, under these names.
@@ -42,7 +44,12 @@ def comparison_of(rate: Rate, asked: ToMeasure, grid: Grid, confusion: Confusion
             return AdjustedEstimates(asked.breakdown, grid, key, partial(_hits, rate, asked), is_rate=True)
         return Adjusted(asked.breakdown, grid, key, partial(_hits, rate, asked), rate.sample(confusion))
     if not confusion.split:
-        return Comparison(rate.sample(confusion), grid)
+        sample = rate.sample(confusion)
+        if len(grid.groups) > FEW_GROUPS or sample.hits.shape[-1] > 1:
+            return Comparison(sample, grid)
+        # Several metrics compare the same rate.
+        same = grid, type(sample), *(getattr(sample, part.name).tobytes() for part in fields(sample))
+        return asked.breakdown.shared(same, lambda: Comparison(sample, grid))
     if grid.is_estimated:
         return estimated(grid, Powers.of(rate.sample(confusion.split)), True, asked.linear)
     return RatesByPerson(rate.sample(confusion), grid, dependence_of(rate, grid, confusion))
@@ -181,14 +188,16 @@ def compare_odds(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
         extreme = intervals.smallest(either) if form == "min_max_ratio" else intervals.largest(either, comparisons=2)
         return extreme.where(~np.isnan(first.value + second.value))
 
-    def of_wider(first: Estimate, second: Estimate) -> Estimate:
+    def of_wider(first: Estimate, second: Estimate, rows: Any = slice(None)) -> Estimate:
         def bounds(alpha: Alpha) -> Bounds:
             low, high = (
-                np.where(alarms_wider, *ends) for ends in zip(second.bounds(alpha), first.bounds(alpha), strict=True)
+                np.where(alarms_wider[rows], *ends)
+                for ends in zip(second.bounds(alpha), first.bounds(alpha), strict=True)
             )
             return low, high
 
-        return Estimate(np.where(alarms_wider, second.value, first.value), bounds).where(known)
+        wider = Estimate(np.where(alarms_wider[rows], second.value, first.value), bounds).where(known[rows])
+        return replace(wider, part=first.part and (lambda some: of_wider(first[some], second[some], some)))
 
     def no_single_value(like: Floats) -> Estimate:
         return intervals.without_interval(np.full_like(like, np.nan))

@@ -4,8 +4,8 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.spatial.distance import cdist
 
 from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints
 from evenhand.core.counting.fields import Derived, Fields, Frame
@@ -96,14 +96,14 @@ def _match(asked: ToMeasure, grid: Grid, anchors: Ints, candidates: Ints) -> Int
     best, nearest = np.full(len(anchors), np.inf), np.zeros(len(anchors), np.intp)
     for start in range(0, len(candidates), BLOCK_ROWS):
         block = candidates[start : start + BLOCK_ROWS]
-        distances = np.round(cdist(own, points(asked.breakdown, grid.table[ROW][block])), 12)
+        distances = np.round(scipy.spatial.distance.cdist(own, points(asked.breakdown, grid.table[ROW][block])), 12)
         nearer = distances.min(axis=1) < best
         best[nearer], nearest[nearer] = distances.min(axis=1)[nearer], block[distances.argmin(axis=1)][nearer]
     return nearest
 
 
 def _kernel(attributions: Floats) -> Floats:
-    distances, half = cdist(attributions, attributions), len(attributions) // 2
+    distances, half = scipy.spatial.distance.cdist(attributions, attributions), len(attributions) // 2
     median = np.median(distances[:half, half:])
     return np.asarray(np.exp(-(distances**2) / median) if median else (distances == 0) * 1.0)
 

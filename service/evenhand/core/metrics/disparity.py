@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -73,7 +74,10 @@ def compare(asked: ToMeasure, grid: Grid, confusion: Confusion) -> Figures:
     def contenders() -> Estimate:
         return intervals.either_way(groups[grid.groups.compared][: 1 if len(grid.groups) == 2 else None])
 
-    pairs = intervals.dependent_difference(groups[a], groups[b])
+    def between(rows: Any) -> Estimate:
+        return intervals.dependent_difference(groups[a[rows]], groups[b[rows]])
+
+    pairs = replace(between(slice(None)), part=between)
     return Figures(value, groups, pairs, meets & defined[grid.stratum], details, contenders=contenders)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 from pydantic import Field, model_validator
-from scipy.spatial.distance import cdist
 
 from evenhand.core.arrays import EQUAL_WITHIN, Floats, Ints
 from evenhand.core.counting.fields import Fields
@@ -93,7 +93,10 @@ def _compare(
     max_ratio, step = np.nan, max(BLOCK_PAIRS // len(matrix), 1)
     for start in range(0, len(matrix), step):
         block, later = slice(start, start + step), slice(start, None)
-        distance, gap = cdist(matrix[block], matrix[later]), np.abs(scores[block, None] - scores[later])
+        distance, gap = (
+            scipy.spatial.distance.cdist(matrix[block], matrix[later]),
+            np.abs(scores[block, None] - scores[later]),
+        )
         is_pair = np.arange(len(distance))[:, None] < np.arange(distance.shape[1])
         pairs += float(mass[block] @ is_pair @ mass[later])
         violating += mass[block] @ (is_pair & (gap > options.constant * distance + EQUAL_WITHIN)) @ mass[later]

@@ -10,7 +10,7 @@ from evenhand.core.statistics import intervals
 from evenhand.core.statistics.comparison import Comparison
 from evenhand.core.statistics.dependence import Dependence
 from evenhand.core.statistics.grid import Grid
-from evenhand.core.statistics.intervals import Estimate, difference, with_freedom
+from evenhand.core.statistics.intervals import Alpha, Estimate, difference, with_freedom
 from evenhand.core.statistics.means import MeanComparison, Means, Spread, positive_ratio
 from evenhand.core.statistics.pooling import Pool, Sample, pool
 
@@ -40,10 +40,13 @@ class RatesByPerson(Comparison):
 
     @cached_property
     def _on_shared_strata(self) -> Pool:
-        return pool(self._thinned, self.grid.weights, self.grid.by_pair(self.sample.defined))
+        return pool(self._thinned, self.grid.weights, self.grid.by_pair(self.sample.defined, self._examples))
 
     def _side(self, own: Ints, other: Ints) -> Estimate:
         return with_freedom(super()._side(own, other), self.dependence.freedom[own])
+
+    def _rivals(self, alpha: Alpha) -> None:
+        """Groups that share persons are correlated, each pair in its own way."""
 
     def _correlation(self, a: Ints, b: Ints) -> Floats:
         return np.asarray(self.dependence.correlation[a, b])

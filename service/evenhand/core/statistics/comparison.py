@@ -8,13 +8,15 @@ import numpy as np
 
 from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.statistics import intervals
-from evenhand.core.statistics.grid import Grid
+from evenhand.core.statistics.grid import PAIRS_IN_A_BLOCK, Grid
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, absolute, difference, largest, mean
 from evenhand.core.statistics.pooling import PairedRatio, Pool, Sample, pool
+from evenhand.core.statistics.rivals import FEW_GROUPS, rivals
 from evenhand.core.tables import people
 
 # These forms take each stratum's absolute gap, so chance pushes them up where strata are small.
 STRATUM_FORMS = ("mean_stratum", "worst_stratum")
+MOST_SHARED_SIDES = 2**17
 FORMS = (
     "max_pairwise",
     "mean_pairwise",
@@ -64,25 +66,65 @@ class Forms(ABC):
     @abstractmethod
     def ratios_of(self, a: Ints, b: Ints) -> Estimate: ...
 
-    @cached_property
+    @property
     def differences(self) -> Estimate:
-        return intervals.remembered(self.differences_of(*self.grid.groups.pairs))
+        return self._of_pairs(self.differences_of)
+
+    @property
+    def ratios(self) -> Estimate:
+        return self._of_pairs(self.ratios_of)
 
     @cached_property
-    def ratios(self) -> Estimate:
-        return intervals.remembered(self.ratios_of(*self.grid.groups.pairs))
+    def _known(self) -> dict[str, Estimate]:
+        return {}
+
+    def _of_pairs(self, figure_of: Callable[[Ints, Ints], Estimate]) -> Estimate:
+        """Of many pairs only the values are kept, and bounds are worked out for those that are asked for."""
+        (a, b), few = self.grid.groups.pairs, len(self.grid.groups) <= FEW_GROUPS
+        if (name := figure_of.__name__) not in self._known:
+            whole = figure_of(a, b)
+            self._known[name] = intervals.remembered(whole) if few else intervals.without_interval(whole.value)
+        if few:
+            return self._known[name]
+
+        def bounds(alpha: Alpha) -> Bounds:
+            blocks = (slice(start, start + PAIRS_IN_A_BLOCK) for start in range(0, max(len(a), 1), PAIRS_IN_A_BLOCK))
+            lows, highs = zip(*(figure_of(a[block], b[block]).bounds(alpha) for block in blocks), strict=True)
+            return np.concatenate(lows), np.concatenate(highs)
+
+        return Estimate(self._known[name].value, bounds, lambda rows: figure_of(a[rows], b[rows]))
+
+    def _rivals(self, alpha: Alpha) -> Flags | None:
+        """The groups that can give an end of an extreme at this level, where a kind can tell."""
+        return None
+
+    def _extreme(self, pairs: Estimate, of: Callable[[Estimate, int | None], Estimate]) -> Estimate:
+        if not pairs.part or pairs.value.shape[1] > 1:
+            return of(pairs, None)
+        many = max(int((~np.isnan(pairs.value)).sum()), 1)
+
+        def bounds(alpha: Alpha) -> Bounds:
+            plain, corrected = self._rivals(alpha), self._rivals(alpha / many)
+            if plain is None or corrected is None:
+                return of(pairs, many).bounds(alpha)
+            return of(pairs[self.grid.groups.pairs_among(plain | corrected)], many).bounds(alpha)
+
+        return Estimate(of(pairs, many).value, bounds)
 
     def contenders(self, form: str) -> Callable[[], Estimate] | None:
         """See `Figures.contenders`."""
         return None
 
     def form(self, name: str) -> Estimate:
-        form: Estimate = getattr(self, name)
-        return form.where(np.asarray(self.comparable.any(axis=0)))
+        if name in self._known:
+            return self._known[name]
+        form: Estimate = intervals.remembered(getattr(self, name).where(self.comparable.any(axis=0)))
+        # A form of many groups refers to this object, and the cycle would keep their pairs in memory.
+        return self._known.setdefault(name, form) if len(self.grid.groups) <= FEW_GROUPS else form
 
     @property
     def max_pairwise(self) -> Estimate:
-        return largest(absolute(self.differences))
+        return self._extreme(self.differences, lambda gaps, many: largest(absolute(gaps), many))
 
     @property
     def mean_pairwise(self) -> Estimate:
@@ -108,7 +150,9 @@ class Forms(ABC):
 
     @property
     def min_max_ratio(self) -> Estimate:
-        return intervals.smallest(intervals.lower_over_higher(self.ratios))
+        return self._extreme(
+            self.ratios, lambda some, many: intervals.smallest(intervals.lower_over_higher(some), many)
+        )
 
     @property
     def mean_stratum(self) -> Estimate:
@@ -125,7 +169,7 @@ class Comparison(Forms):
     def __init__(self, sample: Sample, grid: Grid) -> None:
         self.sample, self.grid = sample, grid
         self.comparable = grid.comparable(sample.defined)
-        self._sides: dict[tuple[bytes, bytes], list[Estimate]] = {}
+        self._examples, self._kind = grid.alike(sample.defined)
 
     @cached_property
     def groups(self) -> Estimate:
@@ -137,16 +181,29 @@ class Comparison(Forms):
 
     @cached_property
     def _on_shared_strata(self) -> Pool:
-        return pool(self.sample, self.grid.weights, self.grid.by_pair(self.sample.defined))
+        """[group, kind]: the group's mean over the strata where the groups of that kind are defined too."""
+        return pool(self.sample, self.grid.weights, self.grid.by_pair(self.sample.defined, self._examples))
 
-    def sides(self, a: Ints, b: Ints) -> list[Estimate]:
-        """Each side's mean over the strata where both are defined. Differences and ratios share their bounds."""
-        if (key := (a.tobytes(), b.tobytes())) not in self._sides:
-            self._sides[key] = [intervals.remembered(self._side(*way)) for way in ((a, b), (b, a))]
-        return self._sides[key]
+    @cached_property
+    def _every_side(self) -> Estimate | None:
+        """Where there are few kinds of group, many pairs share each side's bounds."""
+        shared = self._on_shared_strata
+        return intervals.remembered(shared.estimate()) if shared.value.size <= MOST_SHARED_SIDES else None
 
     def _side(self, own: Ints, other: Ints) -> Estimate:
-        return self._on_shared_strata.estimate((own, other))
+        if not self._every_side:
+            return self._on_shared_strata.estimate((own, self._kind[other]))
+        places = own * len(self._examples) + self._kind[other]
+        return self._every_side.map(lambda sides: sides.reshape(-1, sides.shape[-1]).take(places, axis=0))
+
+    def _rivals(self, alpha: Alpha) -> Flags | None:
+        if not (sides := self._every_side) or np.size(alpha) > 1:
+            return None
+        (low, high), kept = sides.bounds(alpha), self.grid.groups.compared.copy()
+        for kind in np.flatnonzero(np.bincount(self._kind) > FEW_GROUPS):
+            own = kept & (self._kind == kind)
+            kept[own] = rivals(sides.value[own, :, 0], (low[own, :, 0], high[own, :, 0]))
+        return kept
 
     def _correlation(self, a: Ints, b: Ints) -> Floats | float:
         return 0.0
@@ -157,11 +214,11 @@ class Comparison(Forms):
         return self.sample
 
     def differences_of(self, a: Ints, b: Ints) -> Estimate:
-        first, second = self.sides(a, b)
+        first, second = self._side(a, b), self._side(b, a)
         return difference(first, second, correlation=self._correlation(a, b))
 
     def ratios_of(self, a: Ints, b: Ints) -> Estimate:
-        first, second = self.sides(a, b)
+        first, second = self._side(a, b), self._side(b, a)
         return intervals.ratio(first, second, correlation=self._correlation(a, b))
 
     @cached_property
@@ -209,9 +266,9 @@ def stratum_gaps(cells: Estimate, grid: Grid) -> Estimate:
     """Each stratum's largest gap between compared groups."""
     comparable = grid.comparable(~np.isnan(cells.value))
     value = np.where(comparable, cells.value, np.nan)
-    rivals = grid.rivals(comparable)
-    pairs = np.maximum(rivals * (rivals - 1) / 2, 1)
-    comparable_strata = rivals[grid.starts] > 0
+    many = grid.rivals(comparable)
+    pairs = np.maximum(many * (many - 1) / 2, 1)
+    comparable_strata = many[grid.starts] > 0
 
     def end(alpha: Alpha, sign: float) -> Floats:
         """The largest a − b, moved down or up by Newcombe's rule, over the ordered pairs of each stratum."""
@@ -220,12 +277,14 @@ def stratum_gaps(cells: Estimate, grid: Grid) -> Estimate:
         own, other = (down, up) if sign < 0 else (up, down)
         best = np.empty((grid.strata, own.shape[1]))
         for strata, members in grid.strata_alike(own.shape[1]):
+            if len(members) > FEW_GROUPS and own.shape[1] == 1:
+                members = members[rivals(value[members, 0], (low[members, 0], high[members, 0]))]
             values, places = value.take(members, axis=0), np.arange(len(members))
             moved = np.sqrt(own.take(members, axis=0)[:, None] + other.take(members, axis=0))
             moved *= sign
             moved += values[:, None] - values
             moved[places, places] = 0
-            best[strata] = np.fmax.reduce(moved, axis=(0, 1))
+            best[strata] = np.fmax.reduce(moved, axis=(0, 1), initial=0)
         return np.where(comparable_strata, best, np.nan)
 
     def bounds(alpha: Alpha) -> Bounds:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from evenhand.core.arrays import Flags, Floats, Ints
+from evenhand.core.statistics.rivals import FEW_GROUPS
 from evenhand.core.tables import Table, effective_size, number_combinations, people, tally_by, total_by, weight
 
 # Dense products are far quicker, and are used while they take at most this many times the memory.
@@ -36,6 +37,12 @@ class Groups:
         a, b = (members[side] for side in np.triu_indices(len(members), 1))
         swap = a == self.reference
         return np.where(swap, b, a), np.where(swap, a, b)
+
+    def pairs_among(self, some: Flags) -> Ints:
+        """The places in `pairs` of those between some of the compared groups."""
+        own, many = np.flatnonzero(some[self.compared]), int(self.compared.sum())
+        first, second = (own[side] for side in np.triu_indices(len(own), 1))
+        return np.asarray(first * many - first * (first + 1) // 2 + second - first - 1)
 
     @property
     def compared_reference(self) -> int | None:
@@ -66,7 +73,9 @@ def sum_by(ids: Ints, size: int, values: Floats | Flags) -> Floats:
         return np.array([sum_by(ids, size, layer) for layer in values])
     if values.shape[1] == 1:
         return total_by(ids, values[:, 0].astype(float, copy=False), size)[:, None]
-    return np.asarray(sparse.csc_array((np.ones(len(ids)), ids, np.arange(len(ids) + 1)), (size, len(ids))) @ values)
+    return np.asarray(
+        scipy.sparse.csc_array((np.ones(len(ids)), ids, np.arange(len(ids) + 1)), (size, len(ids))) @ values
+    )
 
 
 class Grid:
@@ -179,14 +188,27 @@ class Grid:
     def comparable(self, defined: Flags) -> Flags:
         return defined & self.compared & (self.rivals(defined) >= 2)
 
-    def by_pair(self, defined: Flags) -> Callable[[Floats], Floats]:
-        """A function whose [a, b, threshold] sums a's values over the strata where b is defined."""
+    def alike(self, defined: Flags) -> tuple[Ints, Ints]:
+        """Sorts the groups by the strata where they are defined. Returns one of each kind, and each group's kind."""
         groups, thresholds = len(self.groups), defined.shape[1]
         if self.strata * groups == self.size and defined.all():
-            return lambda values: np.broadcast_to(self.by_group(values)[:, None], (groups, groups, thresholds))
-        if self.strata * groups > SPARSEST_DENSE * self.size:
-            return self._by_pair_sparse(defined)
+            return np.arange(groups)[:1], np.zeros(groups, np.intp)
+        if groups <= FEW_GROUPS or thresholds > 1 or self.strata * groups > SPARSEST_DENSE * self.size:
+            return np.arange(groups), np.arange(groups)
+        where = np.zeros((groups, self.strata), bool)
+        where[self.group, self.stratum] = defined[:, 0]
+        _, examples, kind = np.unique(np.packbits(where, axis=1), axis=0, return_index=True, return_inverse=True)
+        return examples, kind
 
+    def by_pair(self, defined: Flags, others: Ints | slice = slice(None)) -> Callable[[Floats], Floats]:
+        """A function whose [a, b, threshold] sums a's values over the strata where `others[b]` is defined."""
+        groups, thresholds = len(self.groups), defined.shape[1]
+        if self.strata * groups == self.size and defined.all():
+            shape = groups, len(np.arange(groups)[others]), thresholds
+            return lambda values: np.broadcast_to(self.by_group(values)[:, None], shape)
+        if self.strata * groups > SPARSEST_DENSE * self.size:
+            add_up = self._by_pair_sparse(defined)
+            return lambda values: add_up(values)[:, others]
         places = self.stratum * groups + self.group
 
         def dense(values: Floats | Flags) -> Floats:
@@ -194,7 +216,7 @@ class Grid:
             full[:, places] = values.T
             return full.reshape(thresholds, self.strata, groups)
 
-        other = dense(defined)
+        other = dense(defined)[..., others]
         return lambda values: np.moveaxis(dense(values).transpose(0, 2, 1) @ other, 0, -1)
 
     def _by_pair_sparse(self, defined: Flags) -> Callable[[Floats], Floats]:
@@ -203,10 +225,10 @@ class Grid:
         rows = (self.stratum[:, None] + self.strata * block).ravel()
         own = (self.group[:, None] + groups * block).ravel()
         height = self.strata * thresholds
-        other = sparse.csr_array((defined.ravel() * 1.0, (rows, self.group.repeat(thresholds))), (height, groups))
+        other = scipy.sparse.csr_array((defined.ravel() * 1.0, (rows, self.group.repeat(thresholds))), (height, groups))
 
         def add_up(values: Floats) -> Floats:
-            sums = sparse.csr_array((values.ravel(), (own, rows)), (groups * thresholds, height)) @ other
+            sums = scipy.sparse.csr_array((values.ravel(), (own, rows)), (groups * thresholds, height)) @ other
             return np.moveaxis(np.asarray(sums.toarray()).reshape(thresholds, groups, groups), 0, -1)
 
         return add_up

@@ -16,6 +16,7 @@ Bounds = tuple[Floats, Floats]
 LARGEST_Z = 36.0
 # A p-value is bracketed this closely, in standard errors, and a straight line does the rest.
 Z_BRACKET = 0.002
+MOST_REMEMBERED = 2**20
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,11 @@ class Estimate:
 
     value: Floats
     bounds: Callable[[Alpha], Bounds]
+    # For very many figures: some of them, without the work on the others.
+    part: Callable[[Any], "Estimate"] | None = None
 
     def __getitem__(self, index: Any) -> "Estimate":
-        return self.map(lambda values: values[index])
+        return self.part(index) if self.part else self.map(lambda values: values[index])
 
     def __neg__(self) -> "Estimate":
         return self.mirrored(np.negative)
@@ -54,7 +57,7 @@ class Estimate:
 
 
 def without_interval(value: Floats) -> Estimate:
-    unknown = np.full_like(value, np.nan, dtype=float)
+    unknown = np.broadcast_to(np.nan, np.shape(value))
     return Estimate(value, lambda _: (unknown, unknown))
 
 
@@ -149,8 +152,8 @@ def largest(figures: Estimate, comparisons: int | None = None) -> Estimate:
     )
 
 
-def smallest(figures: Estimate) -> Estimate:
-    many = _how_many(figures)
+def smallest(figures: Estimate, comparisons: int | None = None) -> Estimate:
+    many = comparisons or _how_many(figures)
     return Estimate(
         lowest(figures.value),
         lambda alpha: (lowest(figures.bounds(alpha)[0]), lowest(figures.bounds(alpha / many)[1])),
@@ -202,7 +205,7 @@ def remembered(estimate: Estimate) -> Estimate:
     known: dict[bytes, Bounds] = {}
 
     def bounds(alpha: Alpha) -> Bounds:
-        if np.size(alpha) > 1:
+        if np.size(alpha) > 1 or len(known) * estimate.value.size > MOST_REMEMBERED:
             return estimate.bounds(alpha)
         key = np.asarray(alpha).tobytes()
         return known[key] if key in known else known.setdefault(key, estimate.bounds(alpha))
@@ -222,6 +225,8 @@ def p_value(estimate: Estimate, no_gap: float, alpha: float, cost: int) -> float
     low, high = (own_z, LARGEST_Z) if significant else (0.0, own_z)
     trials = int(np.clip(2**14 // max(cost, 1), 1, 160))
     last_two: Floats = np.zeros(0)
+    if trials == 1 and not significant and clearance(1.0)[0] <= 0:
+        return 1.0  # As is usual among many groups, where each trial is costly.
     while high - low > Z_BRACKET:
         grid = np.linspace(low, high, trials + 2)
         clear = clearance(2 * ndtr(-grid[1:-1]))

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AsyncExitStack
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -17,6 +19,7 @@ INLINE_ADVICE = "Upload the rows to /v1/batches, and audit them by `batch_ids`."
 
 # Less JSON than this is parsed sooner than a thread could be handed it.
 QUICK_BYTES = 2**13
+LARGE_BYTES = 2**20
 
 
 def api_router(tag: str) -> APIRouter:
@@ -57,16 +60,8 @@ class _Route(APIRoute):
             state = request.app.state
             request.state.caller = await run_in_threadpool(state.gate.identify, request)
             self._check_query(request)
-            if self.body_field:
-                limits = state.runtime.settings
-                body = b"".join([part async for part in bounded_body(request, limits, "max_json_bytes", INLINE_ADVICE)])
-                parsed = (
-                    await run_in_threadpool(_parse, body, limits)
-                    if len(body) > QUICK_BYTES
-                    else body and _parse(body, limits)
-                )
-                request = _JsonRequest(request, body, parsed if body else None)
-            return await handle(request)
+            async with AsyncExitStack() as request.state.holding:
+                return await handle(await _with_json(request) if self.body_field else request)
 
         return guarded
 
@@ -87,11 +82,34 @@ class _Route(APIRoute):
 class _JsonRequest(Request):
     """A body that has been read as JSON, whatever its `Content-Type` said: curl's default is a form's."""
 
-    def __init__(self, request: Request, body: bytes, parsed: Any) -> None:
+    def __init__(self, request: Request, parsed: Any) -> None:
         headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
         request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
         super().__init__(request.scope, request.receive)
-        self._body, self._json = body, parsed
+        # The framework only asks whether there are bytes, so they need not be kept.
+        self._body, self._json = b"{}" if request.state.body_bytes else b"", parsed
+
+
+async def _with_json(request: Request) -> Request:
+    """Large bodies wait on disk and take turns, since parsed JSON takes ten times its size.
+
+    The turn lasts until `request.state.holding` is closed.
+    """
+    state = request.app.state
+    limits = state.runtime.settings
+    with SpooledTemporaryFile(LARGE_BYTES) as file:
+        async for part in bounded_body(request, limits, "max_json_bytes", INLINE_ADVICE):
+            file.write(part)
+        size = request.state.body_bytes = file.tell()
+        if size > LARGE_BYTES:
+            await request.state.holding.enter_async_context(state.large_json)
+        file.seek(0)
+        if size <= QUICK_BYTES:
+            return _JsonRequest(request, _parse(file.read(), limits) if size else None)
+        parsed = await run_in_threadpool(lambda: _parse(file.read(), limits))
+    if isinstance(parsed, dict | list):
+        request.state.holding.callback(parsed.clear)
+    return _JsonRequest(request, parsed)
 
 
 def _parse(body: bytes, limits: Limits) -> Any:

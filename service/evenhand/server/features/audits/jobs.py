@@ -1,7 +1,7 @@
 """The life that an audit and a verification share: queued, started, perhaps put back to wait, and ended once."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -13,8 +13,10 @@ from sqlalchemy.orm import Session
 
 from evenhand.auditing.computation import AuditInputs, is_small
 from evenhand.core.counting.selection import Window
+from evenhand.core.specs.plan import keeps_rows
 from evenhand.errors import ProblemError
 from evenhand.schemas.audit import UNFINISHED
+from evenhand.schemas.spec import Spec
 from evenhand.server import processes
 from evenhand.server.db import models
 from evenhand.server.db.database import patiently
@@ -138,10 +140,24 @@ def in_child(
         fetched = dict(zip(kept, runtime.storage.local_paths(kept, scratch), strict=True))
         paths = [fetched.get(batch.key, scratch / "erased") for batch in batches]
         for _ in range(MOST_CHILD_DEATHS):
-            with suppress(processes.ProcessDiedError):
+            with suppress(processes.ProcessDiedError), _naming_the_cause(spec):
                 task = partial(work, order, paths, processes.report_progress)
                 return processes.run(task, runtime.settings, background, watch, reuse=not background)
     raise _process_died()
+
+
+@contextmanager
+def _naming_the_cause(spec: Spec) -> Iterator[None]:
+    """Rows are counted a piece at a time, so only some specs need memory for each."""
+    try:
+        yield
+    except ProblemError as problem:
+        if problem.code != "memory_limit":
+            raise
+        by_row = keeps_rows(spec) or spec.context_schema.id or spec.context_schema.person
+        grows = "groups, strata, metrics and thresholds" + (", and under this spec with its rows" if by_row else "")
+        detail = f"The audit needs more memory than it may have. That grows with its {grows}."
+        raise ProblemError(problem.code, f"{detail} Use fewer, or raise the limit.", **problem.members) from None
 
 
 def _process_died() -> ProblemError:

@@ -48,10 +48,13 @@ async def create_audit(
     caller: Writer, runtime: Running, attempt: Idempotent, wait: Waiting, body: NewAudit, request: Request
 ) -> Response:
     """Queues one spec over some rows. The body is the audit, whether or not it has ended."""
-    size = len(await request.body())
+    size = request.state.body_bytes
     in_child = body.rows is not None and size > FEW_INLINE_BYTES
     slots = request.app.state.child_slots[lane_of(size)] if in_child else None
     made = await to_thread.run_sync(service.submit, runtime, caller, attempt, body, in_child, limiter=slots)
+    # The rows are stored, so the wait for the result need not hold them.
+    body.rows = None
+    await request.state.holding.aclose()
     return await reading.answer_queued(runtime, caller, made, wait)
 
 
