@@ -1,6 +1,8 @@
 """The process that computes an audit: stopping it, losing it, and holding it to its limits."""
 
 import hashlib
+import subprocess
+import sys
 
 import psutil
 import pyarrow as pa
@@ -126,3 +128,8 @@ def test_an_audit_past_its_time_fails_alone(tmp_path):
             error = api.ended(slow)["error"]
             eventually(lambda: not is_alive(child))
     assert (error["code"], error["limit"]) == ("time_limit", "EVENHAND_TIME_LIMIT_SECONDS")
+
+
+def test_children_are_forked_with_the_engine_imported():
+    code = "import sys, evenhand.server.preload; sys.exit('evenhand.core.engine' not in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

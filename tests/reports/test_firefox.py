@@ -1,5 +1,6 @@
 """The console's main paths, in Debian's Firefox. Playwright cannot drive it, so Mozilla's driver does."""
 
+import gc
 import shutil
 from contextlib import suppress
 
@@ -11,6 +12,9 @@ from tests.monitoring.support import GAP, new_monitor, spec_with, tick
 from tests.monitoring.test_monitors import march, upload_gaps
 from tests.support.examples import EXAMPLES
 from tests.support.waiting import eventually, free_port
+
+# The driver leaves a socket open for each try at reaching the browser.
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
 
 
 @pytest.fixture
@@ -24,6 +28,7 @@ def firefox(tmp_path):
         yield browser
     finally:
         browser.cleanup()
+        gc.collect()
 
 
 def test_from_a_file_to_a_report_and_on_to_a_monitor(firefox, sqlite_api):

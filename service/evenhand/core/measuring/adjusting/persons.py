@@ -3,7 +3,7 @@
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from evenhand.core.arrays import Floats
 from evenhand.core.measuring.adjusting.design import Design
@@ -29,7 +29,9 @@ class ByUnit:
 
         def summed(weights: Floats, values: Floats) -> Floats:
             shape = len(self.mass), len(weights)
-            return np.asarray(sparse.csc_array((weights, block.unit, np.arange(len(weights) + 1)), shape) @ values.T)
+            return np.asarray(
+                scipy.sparse.csc_array((weights, block.unit, np.arange(len(weights) + 1)), shape) @ values.T
+            )
 
         self.scores += summed(block.weight * residual, block.x)
         self.terms += summed(information, block.x)
