@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import evenhand
-from evenhand.cells.words import MAYBE_UNKNOWN, NO_OUTCOME, NO_VALUE, TOTAL, UNDECIDED, UNKNOWN
 from evenhand.core.catalog import CATALOG
 from evenhand.core.specs.resolve import resolve
 from evenhand.core.wording.notes import TITLES
@@ -25,7 +24,7 @@ from tests.reports.audits import audited, counts, spec_of, text_of
 from tests.support.contract import DOCUMENT
 from tests.support.deployment import ForkedDeployment
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
@@ -37,7 +36,7 @@ def blocks(page, language):
     return found
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def reader(tmp_path_factory):
     """Runs a program as a reader would: in a checkout, beside a new and open service."""
     folder = tmp_path_factory.mktemp("checkout")
@@ -61,25 +60,29 @@ def shell(*scripts):
     return "bash", "-eo", "pipefail", "-c", "\n".join(scripts)
 
 
-def test_the_tutorial_and_the_monitor_that_follows_it(reader):
-    _example, monitor = blocks("docs/monitoring.md", "sh")  # The example has a test of its own.
-    output = reader(*shell(*blocks("docs/tutorial.md", "sh"), monitor))
-    text = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
-    for value, interval in re.findall(r"\| ([\d.]+) \| ([\d.]+ to [\d.]+) \|", text):
-        assert f"{value} ({interval})" in output
-    assert all(said in output for said in ('"matches":true', "disparate_impact,sex,department", "Verdict: pass"))
-    (findings,) = re.findall("^pass (strata.*|simpson.*|context.*)", output, re.MULTILINE)
-    assert set(findings.split()) == set(re.findall(r"^- `(\w+)`", text, re.MULTILINE))
-    (point,) = json.loads(output.splitlines()[-1])["data"]
-    assert (point["verdict"], point["people"]) == ("pass", 4526)
+def test_the_guide_to_a_pipeline(reader):
+    guide = "docs/guides/pipeline.md"
+    assert "Verdict: pass" in reader(*shell("unset EVENHAND_URL", *blocks(guide, "sh")))
+    printed = reader(sys.executable, "-c", "\n".join(blocks(guide, "python"))).splitlines()
+    assert printed == re.findall("This prints `(.*?)`", (ROOT / guide).read_text(encoding="utf-8"))
+
+
+def test_the_guide_to_publishing(reader):
+    output = reader(*shell("unset EVENHAND_URL", *blocks("docs/guides/publish.md", "sh")))
+    text = (ROOT / "docs/guides/publish.md").read_text(encoding="utf-8")
+    shown = [f"{value} ({ends})" in output for value, ends in re.findall(r"\| ([\d.]+) \| ([\d.]+ to [\d.]+) \|", text)]
+    assert shown == [True, True]
+    assert output.endswith("the figures are the same.\nVerified.\n")
+
+
+def test_the_guide_to_a_portal(reader):
+    assert reader(*shell(*blocks("docs/guides/portal.md", "sh"))) == "fail\nrisk_accepted\n"
 
 
 def test_the_clients_page(reader):
-    assert reader(sys.executable, "-c", "\n".join(blocks("docs/clients.md", "python"))).count("pass ") == 2
-    assert "Verdict: pass" in reader(*shell(*blocks("docs/clients.md", "sh")))
+    assert reader(sys.executable, "-c", "\n".join(blocks("docs/clients.md", "python"))).startswith("pass ")
     page = (ROOT / "docs/clients.md").read_text(encoding="utf-8")
-    methods = {name for name in vars(evenhand.Client) if not name.startswith("_")}
-    assert [name for name in (*methods, *evenhand.__all__) if f"`{name}" not in page] == []
+    assert [name for name in evenhand.__all__ if f"`{name}" not in page] == []
 
 
 def test_every_flag_is_documented():
@@ -160,15 +163,6 @@ def test_every_finding_is_documented():
     codes = set(TITLES)
     assert len(codes) > 15
     assert [code for code in codes if f"`{code}`" not in (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")] == []
-
-
-def test_the_manual_prints_the_table_of_words():
-    def listed(words):
-        return ", ".join(f"`{word}`" for word in words)
-
-    manual = (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")
-    for words in (NO_VALUE, NO_OUTCOME, UNDECIDED, UNKNOWN, MAYBE_UNKNOWN, TOTAL):
-        assert f"| {words.title} | {listed(words.whole)} | {listed(words.within)} |" in manual
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

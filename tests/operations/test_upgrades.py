@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 from unittest.mock import ANY
@@ -12,25 +13,31 @@ from alembic import command
 from sqlalchemy import MetaData, create_engine, select
 
 from evenhand.server.db.migrate import alembic_config
+from tests.clients.test_command_line import command as run_command
 from tests.operations.helpers import AUDIT, has_the_right_figure
-from tests.operations.released.keep import KEY
+from tests.operations.released.keep import KEY, program
 from tests.support.deployment import WAIT, ForkedDeployment
 
 RELEASES = sorted(path.parent for path in Path(__file__).with_name("released").glob("*/answers.json"))
+ON_POSTGRESQL = [folder for release in RELEASES if (folder := release / "postgresql").exists()]
 
 
-@pytest.fixture(scope="module", params=RELEASES, ids=lambda release: release.name)
+@pytest.fixture(scope="module", params=RELEASES + ON_POSTGRESQL, ids=lambda kept: f"{kept.parent.name}/{kept.name}")
 def release(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def upgraded(release, tmp_path_factory):
-    with ForkedDeployment(tmp_path_factory.mktemp("upgraded")) as deployment:
+def upgraded(release, tmp_path_factory, request):
+    url = request.getfixturevalue("postgres").new_database() if release in ON_POSTGRESQL else None
+    with ForkedDeployment(tmp_path_factory.mktemp("upgraded"), database_url=url) as deployment:
         data = deployment.settings["data_dir"]
         shutil.copytree(release / "batches", data / "batches")
-        with closing(sqlite3.connect(data / "evenhand.db")) as database:
-            database.executescript((release / "evenhand.sql").read_text(encoding="utf-8"))
+        if url:
+            subprocess.check_output([program("psql"), "-v", "ON_ERROR_STOP=1", "-f", release / "evenhand.sql", url])
+        else:
+            with closing(sqlite3.connect(data / "evenhand.db")) as database:
+                database.executescript((release / "evenhand.sql").read_text(encoding="utf-8"))
         assert deployment.serve().url
         yield deployment
 
@@ -40,9 +47,13 @@ def answers(release):
     return json.loads((release / "answers.json").read_text(encoding="utf-8"))
 
 
+def first_audit(answers):
+    return next(answer for path, answer in answers.items() if path.startswith("/v1/audits/"))
+
+
 @pytest.fixture(scope="module")
 def audit(answers):
-    return next(answer for path, answer in answers.items() if path.startswith("/v1/audits/"))
+    return first_audit(answers)
 
 
 def without_new_fields(now, then):
@@ -86,7 +97,10 @@ def test_its_model_is_listed(upgraded, audit):
     assert lists_its_model(upgraded.client(KEY), audit)
 
 
-def test_its_rows_migrate_on_postgresql_too(release, audit, postgres, tmp_path):
+def test_the_first_releases_rows_migrate_on_postgresql_too(postgres, tmp_path):
+    """It kept no data of that database, so SQLite's are copied."""
+    release = RELEASES[0]
+    audit = first_audit(json.loads((release / "answers.json").read_text(encoding="utf-8")))
     with closing(sqlite3.connect(tmp_path / "released.db")) as database:
         database.executescript((release / "evenhand.sql").read_text(encoding="utf-8"))
         (revision,) = database.execute("SELECT version_num FROM alembic_version").fetchone()
@@ -113,10 +127,13 @@ def test_its_rows_migrate_on_postgresql_too(release, audit, postgres, tmp_path):
 def test_its_audit_is_intact_and_has_a_report_and_an_export(upgraded, audit):
     api, path = upgraded.client(KEY), f"/v1/audits/{audit['id']}"
     verified = api.created(f"{path}/verify", headers=WAIT)
-    # Its groups have eight people each, and their intervals are wider today.
-    (mismatch,) = verified["mismatches"]
-    assert (mismatch["code"], mismatch["audited_verdict"]) == ("corrected_since", audit["verdict"])
-    assert (mismatch["current_verdict"], "is intact" in mismatch["detail"]) == ("inconclusive", True)
+    if audit["provenance"]["version"] == "0.1.0":
+        # Its groups have eight people each, and their intervals are wider today.
+        (mismatch,) = verified["mismatches"]
+        assert (mismatch["code"], mismatch["audited_verdict"]) == ("corrected_since", audit["verdict"])
+        assert (mismatch["current_verdict"], "is intact" in mismatch["detail"]) == ("inconclusive", True)
+    else:
+        assert verified["matches"]
     assert audit["provenance"]["result_sha256"] in api.get(f"{path}/report").text
     assert "demographic_parity,sex,age" in api.get(path, headers={"Accept": "text/csv"}).text
 
@@ -143,3 +160,14 @@ def test_its_unnamed_spec_keeps_one_row_when_it_is_audited_again(upgraded):
     assert listed() == [old["id"]]
     again = api.audit(**AUDIT, model="left queued")
     assert listed() == [again["id"]]
+
+
+def test_the_rows_that_it_left_waiting_are_in_their_window(upgraded, release):
+    audit = upgraded.client(KEY).audit(spec=AUDIT["spec"], window={"model": "left waiting"})
+    # The first release took no single predictions.
+    assert audit["result"]["data"]["rows"] == (0 if release == RELEASES[0] else 4)
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda kept: kept.name)
+def test_its_bundle_verifies(release):
+    assert run_command("verify", release / "evidence.zip", "--key", release / "evidence.pem").exit_code == 0

@@ -84,7 +84,7 @@ Range = Annotated[list[Bound], Field(min_length=2, max_length=2)]
 
 class Score(Input):
     column: ColumnName
-    range: Range = [0.0, 1.0]
+    range: Range = Field(default=[0.0, 1.0], description="The lowest and the highest possible score.")
     threshold: Threshold = Field(
         default=None, description="A score at or above a number is positive, as is one strictly above the median."
     )
@@ -125,7 +125,7 @@ class Amount(Input):
     """Pay, a price or a rate of interest, in its own unit. `positive_is` says whether more is better."""
 
     column: ColumnName
-    log: bool = Field(default=False, description="Work on logarithms, so that gaps are in per cent.")
+    log: bool = Field(default=False, description="Work on logarithms. Each pair then has a `percent_difference`.")
     missing: OwnMissing = None
 
 
@@ -142,7 +142,7 @@ class Dimension(Input):
     )
     labels: list[Name] | None = Field(default=None, description="A name for each bin.")
     merge: dict[Name, Values] = Field(default={}, description="A new name for each list of values.")
-    case_sensitive: bool = False
+    case_sensitive: bool = Field(default=False, description="Tells `a` from `A`.")
 
     @model_validator(mode="after")
     def _bins_fit_labels(self) -> Self:
@@ -164,7 +164,10 @@ class Dimension(Input):
 
 
 class Protected(Dimension):
-    reference: Value | None = Field(default=None, description="The group that others are compared with.")
+    reference: Value | None = Field(
+        default=None,
+        description="The group that others are compared with. An intersection has one if all its columns do.",
+    )
     role: Literal["sex", "race_ethnicity"] | None = Field(default=None, description="How a preset finds this column.")
     unknown: Spellings | None = Field(
         default=None, description="Values that name no group. By default, words such as Unknown and Prefer not to say."
@@ -222,9 +225,11 @@ class ContextSchema(Input):
     amount: Amount | None = None
     rank: Rank | None = None
     baseline: Baseline | None = None
-    positive_is: Literal["favourable", "adverse"] = "favourable"
+    positive_is: Literal["favourable", "adverse"] = Field(
+        default="favourable", description="Whether a positive decision is good or bad for the person."
+    )
     count: ColumnName | None = Field(default=None, description="A row stands for this many people.")
-    weight: ColumnName | None = Field(default=None, description="A sampling weight.")
+    weight: ColumnName | None = Field(default=None, description="A sampling weight. A row of weight 0 is left out.")
     protected: list[Protected] = Field(min_length=1, max_length=100)
     intersections: list[Combination] = Field(default=[], max_length=1000)
     contexts: list[Context] = Field(default=[], max_length=1000)

@@ -38,7 +38,7 @@ class NewMonitor(Input):
     stream: Name = "default"
     tables: Tables = []
     delay: Duration = "P0D"
-    time_zone: TimeZone = "UTC"
+    time_zone: TimeZone = Field(default="UTC", description="An IANA zone, for the schedule and for days.")
     name: Name | None = None
     paused: bool = False
 

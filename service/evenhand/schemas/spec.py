@@ -49,15 +49,15 @@ ListedColumn = Annotated[Dimension, _text_as("column", Dimension)]
 
 
 class Conditioning(Input):
-    weights: Literal["size", "equal"] = "size"
+    weights: Literal["size", "equal"] = Field(default="size", description="How much each stratum counts.")
     undefined_strata: Literal["exclude", "neutral", "zero_fill"] = Field(
         default="exclude", description="For demographic disparity, where a stratum has nobody accepted or rejected."
     )
 
 
 class Sweep(Input):
-    size: int = Field(default=400, ge=1)
-    tolerance: float = Field(default=0.2, gt=0, le=1)
+    size: int = Field(default=400, ge=1, description="How many thresholds to try.")
+    tolerance: float = Field(default=0.2, gt=0, le=1, description="The gap that FairRate allows.")
 
 
 class SmallGroups(Input):
@@ -68,10 +68,10 @@ class SmallGroups(Input):
 
 
 class Rule(Input):
-    name: Name | None = None
-    metric: Name
+    name: Name | None = Field(default=None, description="Shown in its checks.")
+    metric: Name = Field(description="It is added to `metrics` if it is not there.")
     attributes: list[ColumnName] | None = Field(default=None, description="By default, every measurement's.")
-    context: list[ColumnName] = []
+    context: list[ColumnName] = Field(default=[], description="By default, the raw figure.")
     field: Name = Field(default="value", description="`value`, `change`, `fair_rate` or a form's name.")
     min: float | None = None
     max: float | None = None
@@ -82,7 +82,9 @@ class Rule(Input):
     )
     each_stratum: bool = Field(default=False, description="One check for each stratum of the context.")
     severity: Literal["error", "warning"] = Field(default="error", description="A warning does not enter the verdict.")
-    min_coverage: float = Field(default=0.5, ge=0, le=1)
+    min_coverage: float = Field(
+        default=0.5, ge=0, le=1, description="The least share of everyone, and of each group, that a pass needs."
+    )
 
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:
@@ -135,8 +137,8 @@ class Spec(Input):
     conditioning: Conditioning = Conditioning()
     sweep: Sweep | None = Field(default=None, description="On by default with a score and no decision or threshold.")
     small_groups: SmallGroups = SmallGroups()
-    confidence: float = Field(default=0.95, ge=0.5, le=1 - 1e-12)
-    seed: int = Field(default=0, ge=0, le=2**53 - 1)
+    confidence: float = Field(default=0.95, ge=0.5, le=1 - 1e-12, description="Of every interval.")
+    seed: int = Field(default=0, ge=0, le=2**53 - 1, description="For shuffles and samples.")
     policy: list[Rule] = Field(default=[], max_length=1000)
     explore: Explore | None = None
     publication: Publication | None = None

@@ -6,6 +6,7 @@ python -m tests.operations.released.keep
 import json
 import shutil
 import sqlite3
+import subprocess
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,7 @@ from evenhand.server.db.models import Webhook
 from evenhand.server.features.keys.service import create_key
 from tests.support.deployment import WAIT, Deployment
 from tests.support.examples import SMALL_CSV, SMALL_ROWS, SMALL_SPEC
+from tests.support.postgres import Postgres, find_binaries
 
 KEY = "for-this-test-alone"
 # As a spreadsheet saves it, since a batch keeps its cells as text, with notes on how to read them.
@@ -61,9 +63,13 @@ def fill(deployment):
     made = {"specs": spec, "monitors": monitor, "audits": audit, "verifications": verification, "webhooks": hook}
     paths = [f"/v1/{kind}/{found['id']}" for kind, found in [*made.items(), *(("batches", one) for one in batches)]]
     answers = {path: api.get(path).json() for path in [*paths, f"/v1/monitors/{monitor['id']}/series"]}
+    review = {"decision": "approved", "reviewer": "The board", "note": "Seen."}
+    api.created(reviews := f"/v1/audits/{audit['id']}/reviews", json=review)
+    answers[reviews] = api.get(reviews).json()
     stop(deployment.server)
 
     deployment.serve("--no-worker")
+    deployment.client(KEY).post("/v1/predictions?model=left waiting", json=SMALL_ROWS).raise_for_status()
     deployment.client(KEY).post("/v1/audits", json={"spec": SMALL_SPEC, "rows": SMALL_ROWS, "model": "left queued"})
     stop(deployment.server)
     return answers
@@ -74,15 +80,42 @@ def stop(server):
     server.wait()
 
 
-def main():
-    kept = Path(__file__).with_name(__version__)
+def keep_evidence(deployment, answers, kept):
+    deployment.serve("--no-worker")
+    api, audit = deployment.client(KEY), next(path for path in answers if path.startswith("/v1/audits/"))
+    (kept / "evidence.zip").write_bytes(api.get(f"{audit}/evidence", params={"rows": True}).content)
+    (kept / "evidence.pem").write_bytes(api.get("/v1/signing-key").content)
+    stop(deployment.server)
+
+
+def keep(kept, database_url=None):
     kept.mkdir()
-    with tempfile.TemporaryDirectory() as folder, Deployment(Path(folder), webhook_allow_private=True) as deployment:
-        (kept / "answers.json").write_text(json.dumps(fill(deployment)) + "\n", encoding="utf-8")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Deployment(Path(folder), webhook_allow_private=True, database_url=database_url) as deployment,
+    ):
+        (kept / "answers.json").write_text(json.dumps(answers := fill(deployment)) + "\n", encoding="utf-8")
         data = deployment.settings["data_dir"]
         shutil.copytree(data / "batches", kept / "batches")
-        with closing(sqlite3.connect(data / "evenhand.db")) as database:
-            (kept / "evenhand.sql").write_text("\n".join(database.iterdump()) + "\n", encoding="utf-8")
+        if database_url:
+            dump = subprocess.check_output(
+                [program("pg_dump"), "--no-owner", "--no-privileges", database_url], text=True
+            )
+        else:
+            keep_evidence(deployment, answers, kept)
+            with closing(sqlite3.connect(data / "evenhand.db")) as database:
+                dump = "\n".join(database.iterdump()) + "\n"
+        (kept / "evenhand.sql").write_text(dump, encoding="utf-8")
+
+
+def program(name):
+    return Path(find_binaries(), name)
+
+
+def main():
+    keep(kept := Path(__file__).with_name(__version__))
+    with Postgres() as postgres:
+        keep(kept / "postgresql", postgres.new_database())
 
 
 if __name__ == "__main__":
