@@ -30,7 +30,10 @@ def routes_page(document: dict) -> str:
             what = operation.get("description") or f"{operation['summary'].capitalize()}."
             row = [f"`{method.upper()} {path}`", ", ".join(scopes) or "None", what]
             rows.setdefault(operation.get("tags", ["other"])[0], []).append(row)
-    parts = [f"## {tag.capitalize()}\n\n{_table(['Route', 'Scope', 'What it does'], own)}" for tag, own in rows.items()]
+    parts = [
+        f"## {tag.capitalize()}\n\n{_table(['Route', 'Scope', 'What it does'], own)}"
+        for tag, own in sorted(rows.items())
+    ]
     return "\n".join(["# Routes\n\n[The API](api.md) explains what they have in common.\n", *parts])
 
 

@@ -95,19 +95,20 @@ def compute(inputs: AuditInputs, paths: list[Path], progress: Progress) -> Audit
     spec, counted = inputs.spec, _prepared(inputs, paths, progress)
     result = engine.evaluate(spec, counted, progress)
     reading = alarms.read(spec, counted, result, inputs.ticks_a_year) if inputs.ticks_a_year else None
-    body, checks = result.model_dump_json(exclude_unset=True), result.checks
+    checks, shown, not_passed = result.checks, headlines(result), unmet(Audited(result, spec))
     each = (measurement.model_dump(exclude_unset=True) for measurement in result.measurements)
-    of_figures = digest_of_figures(each, [check.outcome for check in checks])
+    of_figures, body = digest_of_figures(each, [check.outcome for check in checks]), _into_json(result)
     digests = {"result_sha256": of_figures, "stored_result_sha256": _text_digest(body)}
     return AuditOutput(
-        body,
-        policy.verdict(checks),
-        policy.summarise(checks),
-        TOOLS | digests,
-        headlines(result),
-        reading,
-        unmet(Audited(result, spec)),
+        body, policy.verdict(checks), policy.summarise(checks), TOOLS | digests, shown, reading, not_passed
     )
+
+
+def _into_json(result: Result) -> str:
+    """Empties the result of its measurements as it goes, so that a large one is never held twice."""
+    texts = [result.measurements.pop(0).model_dump_json(exclude_unset=True) for _ in range(len(result.measurements))]
+    rest = result.model_dump_json(exclude_unset=True, exclude={"data", "measurements"})
+    return f'{{"data":{result.data.model_dump_json(exclude_unset=True)},"measurements":[{",".join(texts)}],{rest[1:]}'
 
 
 def mismatch(code: str, detail: str, batch_id: str | None = None) -> Json:

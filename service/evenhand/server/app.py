@@ -31,7 +31,8 @@ from evenhand.server.settings import usable_cores
 from evenhand.server.web.auth import Gate
 from evenhand.server.web.observe import Observe, handle_problems
 
-FEATURES = (audits, batches, predictions, specs, evidence, reviews, monitors, webhooks, keys, activity, health)
+# Routes are tried in order, and single predictions come most often.
+FEATURES = (predictions, audits, batches, specs, evidence, reviews, monitors, webhooks, keys, activity, health)
 FOLDER = Path(__file__).parent / "console"
 # A report that is shown from a blob inherits this policy, so it must allow the report's style sheet and images.
 POLICY = (
@@ -52,7 +53,7 @@ def routed_app() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         # Swagger's page would otherwise send the document's address to an online validator.
         # Its highlighter takes minutes over a large result.
-        swagger_ui_parameters={"validatorUrl": None, "syntaxHighlight": False},
+        swagger_ui_parameters={"validatorUrl": None, "syntaxHighlight": False, "tagsSorter": "alpha"},
     )
     for feature in FEATURES:
         app.include_router(feature.router)

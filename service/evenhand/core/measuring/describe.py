@@ -113,7 +113,15 @@ def describe(
         members |= {"homogeneity": homogeneity(details.rates, grid)} if details.rates else {}
     unfit = next((one.why for one in figures.models if one.why), None)
     why = (unfit or _why_no_value(grid, details)) if value is None else None
-    return blank(grid.people.sum(), why, float(overall[0]), value=value, interval=interval, **members)
+    return _compact(blank(grid.people.sum(), why, float(overall[0]), value=value, interval=interval, **members))
+
+
+def _compact(measurement: Measured) -> Measured:
+    """Each cell's own record of which fields it has would take a third of a large result's memory."""
+    cells = [cell for stratum in measurement.strata for cell in stratum.groups]
+    for cell in cells:
+        object.__setattr__(cell, "__pydantic_fields_set__", cells[0].model_fields_set)
+    return measurement
 
 
 def coverage(comparable: Flags, grid: Grid) -> tuple[Floats, Floats]:

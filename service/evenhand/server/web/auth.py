@@ -4,11 +4,10 @@ import base64
 import hashlib
 import ipaddress
 import math
-import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, get_args
+from typing import Annotated, Any, get_args
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request, Security
@@ -20,6 +19,7 @@ from evenhand.schemas.access import Scope
 from evenhand.server.db.models import Key
 from evenhand.server.ids import now
 from evenhand.server.runtime import Runtime
+from evenhand.server.web.together import Together
 
 MAY: dict[Scope, tuple[Scope, ...]] = {
     "ingest": ("ingest",),
@@ -67,11 +67,12 @@ class Gate:
     def __init__(self, runtime: Runtime, on_loopback: bool) -> None:
         self._runtime, self._may_be_open = runtime, on_loopback
         self._allowances: dict[str, tuple[float, float]] = {}
-        self._lock = threading.Lock()
+        self._still_open = Together[None, bool](lambda asked: [self.is_open()] * len(asked))
+        self._key_of = Together(self._keys_of)
 
-    def identify(self, request: Request) -> Caller:
+    async def identify(self, request: Request) -> Caller:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        if not scheme and self.is_open():
+        if not scheme and self._may_be_open and await self._still_open(None):
             _require_local(request, self._runtime.settings.cors_origins)
             return OPEN_CALLER
         path = request.scope["route"].path
@@ -80,12 +81,16 @@ class Gate:
                 scheme, secret = "bearer", base64.b64decode(secret).decode().partition(":")[2]
         if scheme.lower() != "bearer":
             raise ProblemError("unauthorized", f"Send `Authorization: Bearer KEY`. Make a key with {MAKE_A_KEY}.", 401)
-        with self._runtime.db.engine.connect() as connection:
-            key = connection.execute(_KEY, {"digest": secret_digest(secret.strip())}).first()
+        key = await self._key_of(secret_digest(secret.strip()))
         if not key or key.revoked_at or (key.expires_at and key.expires_at <= now()):
             raise ProblemError("unauthorized", "The key is unknown, revoked or expired. Ask for a new one.", 401)
         self._spend(key.id, 1 / POSTS_IN_A_REQUEST if path.startswith(POSTS) else 1)
         return Caller(key.id, key.scope, tuple(key.projects))
+
+    def _keys_of(self, digests: list[str]) -> list[Any]:
+        with self._runtime.db.engine.connect() as connection:
+            keys = {digest: connection.execute(_KEY, {"digest": digest}).first() for digest in set(digests)}
+        return [keys[digest] for digest in digests]
 
     def is_open(self) -> bool:
         """Keys are revoked but never deleted, so a service that was closed stays closed."""
@@ -97,11 +102,10 @@ class Gate:
     def _spend(self, key_id: str, cost: float) -> None:
         """A token bucket that holds a minute's allowance."""
         most = self._runtime.settings.rate_limit_per_minute
-        with self._lock:
-            moment = time.monotonic()
-            left, last = self._allowances.get(key_id, (most, moment))
-            left = min(most, left + (moment - last) * most / 60)
-            self._allowances[key_id] = left - cost * (left >= 1), moment
+        moment = time.monotonic()
+        left, last = self._allowances.get(key_id, (most, moment))
+        left = min(most, left + (moment - last) * most / 60)
+        self._allowances[key_id] = left - cost * (left >= 1), moment
         if left < 1:
             detail, wait = f"This key is past its {most:,} requests a minute.", math.ceil((1 - left) * 60 / most)
             raise ProblemError("rate_limited", detail, 429, limit="EVENHAND_RATE_LIMIT_PER_MINUTE", retry_after=wait)

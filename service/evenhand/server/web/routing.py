@@ -58,7 +58,7 @@ class _Route(APIRoute):
 
         async def guarded(request: Request) -> Response:
             state = request.app.state
-            request.state.caller = await run_in_threadpool(state.gate.identify, request)
+            request.state.caller = await state.gate.identify(request)
             self._check_query(request)
             async with AsyncExitStack() as request.state.holding:
                 return await handle(await _with_json(request) if self.body_field else request)

@@ -48,6 +48,7 @@ async def create_audit(
     caller: Writer, runtime: Running, attempt: Idempotent, wait: Waiting, body: NewAudit, request: Request
 ) -> Response:
     """Queues one spec over some rows. The body is the audit, whether or not it has ended."""
+    (await request.json()).clear()  # `body` has its own copy of the rows.
     size = request.state.body_bytes
     in_child = body.rows is not None and size > FEW_INLINE_BYTES
     slots = request.app.state.child_slots[lane_of(size)] if in_child else None

@@ -2,6 +2,7 @@ import threading
 from contextlib import suppress
 from typing import Literal
 
+from anyio import from_thread
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
@@ -49,7 +50,8 @@ def get_metrics(runtime: Running, request: Request) -> PlainTextResponse:
     gate, stored = request.app.state.gate, b""
     # While the database is away, the counts of requests matter more than ever.
     with suppress(exc.DBAPIError, exc.TimeoutError):
-        caller = gate.identify(request) if "Authorization" in request.headers or gate.is_open() else None
+        known = "Authorization" in request.headers or gate.is_open()
+        caller = from_thread.run(gate.identify, request) if known else None
         projects = caller.projects if caller and caller.scope != "ingest" else ()
         with runtime.db.read() as session:
             stored = generate_latest(StoredState(session, projects))

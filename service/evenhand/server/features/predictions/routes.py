@@ -1,24 +1,26 @@
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Body, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from evenhand.schemas.prediction import Accepted, AcceptedHalf, Erased, KservePosting, Posting, WaitingRows
-from evenhand.server.db.models import Half
+from evenhand.server.db.models import Half, Json
 from evenhand.server.features.batches.erasing import erase
 from evenhand.server.features.predictions import kserve, service
 from evenhand.server.features.predictions.sealing import seal_for_window
 from evenhand.server.web.auth import Admin, Running, Sender
 from evenhand.server.web.idempotency import Idempotent
-from evenhand.server.web.routing import api_router
+from evenhand.server.web.routing import QUICK_BYTES, api_router
 
 router = api_router("predictions")
 Row = dict[str, Any]
 
 
 @router.post("/predictions")
-def post_predictions(
+async def post_predictions(
     caller: Sender,
     runtime: Running,
     attempt: Idempotent,
@@ -28,16 +30,21 @@ def post_predictions(
 ) -> Accepted:
     """One row or a list of them. Once answered they are in every window that covers them, and later in a batch."""
 
-    def store(session: Session) -> str:
+    def store(session: Session, post: Json) -> str:
         service.add_posts(session, [post])
         return "predictions"
 
-    request.app.state.inbox.require_room(caller.project)
-    post = service.as_post(caller.project, query, [body] if isinstance(body, dict) else body, runtime.settings)
-    if "Idempotency-Key" in request.headers:
-        attempt.once(store)
-    else:
-        request.app.state.inbox.commit(post)
+    def alone() -> Accepted:
+        inbox.require_room(caller.project)
+        post = service.as_post(caller.project, query, rows, runtime.settings)
+        attempt.once(partial(store, post=post))
+        return Accepted(rows=post["rows"])
+
+    inbox, rows = request.app.state.inbox, [body] if isinstance(body, dict) else body
+    if "Idempotency-Key" in request.headers or request.state.body_bytes > QUICK_BYTES:
+        return await run_in_threadpool(alone)
+    if refusal := await inbox.commit(post := service.as_post(caller.project, query, rows, runtime.settings)):
+        raise refusal
     return Accepted(rows=post["rows"])
 
 

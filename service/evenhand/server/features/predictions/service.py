@@ -1,9 +1,7 @@
 """Rows wait in the database until they are sealed into a batch."""
 
 import json
-import threading
 import time
-from concurrent.futures import Future
 from typing import Any
 
 from sqlalchemy import func, insert, select
@@ -18,6 +16,7 @@ from evenhand.schemas.prediction import Posting
 from evenhand.server.db.models import Json, Post
 from evenhand.server.ids import microseconds, now
 from evenhand.server.runtime import Runtime
+from evenhand.server.web.together import Together
 
 COUNTED_EVERY_SECONDS = 5
 _INSERT = insert(Post.__table__)  # type: ignore[arg-type]
@@ -67,30 +66,21 @@ class Inbox:
     """Posts that come while one is being committed share the next transaction, and so its wait for the disk."""
 
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime, self._committing, self._listing = runtime, threading.Lock(), threading.Lock()
-        self._pending: list[tuple[Json, Future[None]]] = []
+        self._runtime, self.commit = runtime, Together(self._commit_all)
         self._backlogs: dict[str, tuple[float, int]] = {}
 
-    def commit(self, post: Json) -> None:
-        with self._listing:
-            self._pending.append((post, done := Future[None]()))
-        with self._committing:
-            if not done.done():
-                self._commit_pending()
-        done.result()
-
-    def _commit_pending(self) -> None:
-        with self._listing:
-            taken, self._pending = self._pending, []
-        try:
+    def _commit_all(self, posts: list[Json]) -> list[ProblemError | None]:
+        """Returns each post's refusal, if its project has no room."""
+        refusals: dict[str, ProblemError] = {}
+        for project in {post["project"] for post in posts}:
+            try:
+                self.require_room(project)
+            except ProblemError as refusal:
+                refusals[project] = refusal
+        if taken := [post for post in posts if post["project"] not in refusals]:
             with self._runtime.db.write() as session:
-                add_posts(session, [post for post, _ in taken])
-        except Exception as error:
-            for _, done in taken:
-                done.set_exception(error)
-        else:
-            for _, done in taken:
-                done.set_result(None)
+                add_posts(session, taken)
+        return [refusals.get(post["project"]) for post in posts]
 
     def require_room(self, project: str) -> None:
         self._runtime.require_disk()
