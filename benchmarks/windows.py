@@ -57,7 +57,7 @@ def store(runtime, table, model, kind="predictions"):
         (path := scratch / "upload").write_bytes(text.getvalue())
         received = Received(path, file_digest(path), text.tell())
         converted = convert(path, scratch, upload, runtime.settings)
-        staged = batches.Staged(received, upload, converted, batches._new_key(caller))
+        staged = batches.Staged(received, upload, converted, batches.new_key(caller))
         runtime.storage.put(staged.key, converted.path)
     with runtime.db.write() as session:
         session.add(models.PendingBlob(storage_key=staged.key, project="default", due_at=START.replace(year=2999)))

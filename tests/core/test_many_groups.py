@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evenhand.core.judging.digest import differences
-from evenhand.core.statistics import comparison, grid, rivals
+from evenhand.core.statistics import comparison, grid, pooling, rivals
 from tests.core.harness import run
 
 SCHEMA = {
@@ -26,3 +26,13 @@ def test_rivals_give_the_figures_of_all_pairs(monkeypatch, seed, spread, people)
     for module in (comparison, grid, rivals):
         monkeypatch.setattr(module, "FEW_GROUPS", 1000)
     assert list(differences(run({"context_schema": SCHEMA}, rows), quick)) == []
+
+
+def test_cells_with_the_same_counts_get_the_bounds_that_each_would_get_alone(monkeypatch):
+    random = np.random.default_rng(0)
+    columns = {
+        name: random.integers(kinds, size=9000).tolist() for name, kinds in {"g": 3, "c": 900, "h": 2, "y": 2}.items()
+    }
+    quick = run({"context_schema": SCHEMA}, columns)
+    monkeypatch.setattr(pooling, "MANY_CELLS", 10**9)
+    assert list(differences(run({"context_schema": SCHEMA}, columns), quick)) == []

@@ -114,6 +114,8 @@ def test_a_past_tick_replaces_its_point_keeps_both_audits_and_never_alerts(api, 
     assert (figures[-1]["interval"], figures[-1]["max"], figures[-1]["verdict"]) == ([low, high], 0.1, "fail")
     latest = [sample.value for name in ("value", "interval_low", "interval_high") for sample in gauges(api, name)]
     assert latest == pytest.approx([0.2, low, high])
+    others = [sample.value for name in ("limit_max", "last_point_timestamp_seconds") for sample in gauges(api, name)]
+    assert others == [0.1, datetime.fromisoformat(march(4)).timestamp()]
     assert [sample.labels["state"] for sample in gauges(api, "state") if sample.value] == ["ok"]
     page = api.get(f"{monitor}/series", params={"to": march(4), "limit": 1}).json()
     assert ([point["at"] for point in page["data"]], page["has_more"]) == ([march(3)], True)

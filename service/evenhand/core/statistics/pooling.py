@@ -9,7 +9,7 @@ import numpy as np
 
 from evenhand.core.arrays import Flags, Floats
 from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, z_of
-from evenhand.core.statistics.proportions import ThinCells, hits_heavier_by, proportion_bounds
+from evenhand.core.statistics.proportions import ThinCells, bounds_by_counts, hits_heavier_by, proportion_bounds
 from evenhand.core.tables import people, squares, weight
 
 # A smaller cell's own variance is unreliable, so its rate is drawn toward the pooled one, by this many people.
@@ -17,6 +17,7 @@ LARGE_CELL = 30
 BORROWED_PEOPLE = 10
 # However few events were seen, the variance is at least that of this many: about z², as in Wilson's interval at 0.
 FEWEST_EVENTS = 4
+MANY_CELLS = 2000
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,10 @@ class Sample:
 
     def estimate(self) -> Estimate:
         rate = np.where(self.defined, np.minimum(self.value, 1), np.nan)
-        return Estimate(rate, lambda alpha: proportion_bounds(rate, self.size, alpha))
+        if len(self.total) > 1 or len(rate) < MANY_CELLS or rate.shape[1] > 1:
+            return Estimate(rate, lambda alpha: proportion_bounds(rate, self.size, alpha))
+        counts = [people(tally)[:, 0] for tally in (self.hits, self.total)]
+        return Estimate(rate, bounds_by_counts(rate, self.size, counts))
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """The interval of a proportion, also where sampling weights depend on the outcome."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from evenhand.core.arrays import Floats
 from evenhand.core.statistics.intervals import Alpha, Bounds, z_of
-from evenhand.core.tables import people, squares, weight
+from evenhand.core.tables import number_combinations, people, squares, weight
 
 # Wilson's bounds are too tight up to so many people, or so many with the rarer outcome. The widening fades out by twice
 # as many, so that one more person never makes an interval jump.
@@ -29,6 +31,25 @@ def proportion_bounds(rate: Floats, size: Floats, alpha: Alpha) -> Bounds:
     low -= widening * np.fmax(low - _clopper_pearson_low(hits, misses, z), 0)
     high += widening * np.fmax(1 - _clopper_pearson_low(misses, hits, z) - high, 0)
     return low, high
+
+
+def bounds_by_counts(rate: Floats, size: Floats, counts: list[Floats]) -> Callable[[Alpha], Bounds]:
+    """For very many cells. Most are small and have the same `counts` as others, so each kind is worked out once."""
+    if any((count % 1).any() or count.max() > 2**20 for count in counts):
+        return partial(proportion_bounds, rate, size)
+    kind, examples = number_combinations([count.astype(np.intp) for count in counts], len(rate))
+
+    def bounds(alpha: Alpha) -> Bounds:
+        if np.ndim(alpha) and np.shape(alpha)[-1] > 1:
+            return proportion_bounds(rate, size, alpha)
+        levels = np.unique(alpha)
+        if len(levels) * len(examples) > len(rate):
+            return proportion_bounds(rate, size, alpha)
+        low, high = proportion_bounds(rate[examples], size[examples], levels)
+        places = kind[:, None] * len(levels) + np.searchsorted(levels, alpha)
+        return low.take(places), high.take(places)
+
+    return bounds
 
 
 def _wilson(rate: Floats, size: Floats, z: Floats) -> Bounds:

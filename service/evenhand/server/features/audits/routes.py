@@ -85,7 +85,7 @@ async def get_audit(
         audit = await run_in_threadpool(reading.audit_json, runtime, caller, id)
         return await render(request, partial(work.table, audit, shown), CSV, f'attachment; filename="{id}.csv"')
     audit = await run_in_threadpool(reading.audit_json, runtime, caller, id)
-    if shown.curves is False or not shown.strata:
+    if (shown.curves is False or not shown.strata) and not audit.endswith('"result":null}'):
         return await render(request, partial(work.shorter, audit, shown), "application/json")
     return Response(audit, media_type="application/json")
 

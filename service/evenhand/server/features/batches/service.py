@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from evenhand.auditing.sources import StoredBatch
 from evenhand.cells.text import name_key
 from evenhand.errors import ProblemError
-from evenhand.ingest.convert import STORAGE_VERSION, ConvertedFile, convert, convert_rows
+from evenhand.ingest.convert import STORAGE_VERSION, ConvertedFile, convert, convert_rows, file_digest
 from evenhand.ingest.json_cursor import too_deep
 from evenhand.schemas.batch import Batch, ReadOptions, Upload
 from evenhand.server import processes
@@ -33,6 +33,7 @@ from evenhand.server.web.lookup import view
 SMALL_FILE_BYTES = 2**20
 # Up to this size, a request's inline rows are read in the API's own process.
 FEW_INLINE_BYTES = 2**18
+INLINE_ROWS_AT_ONCE = 2000
 ORPHAN_AFTER = timedelta(hours=1)
 
 
@@ -69,13 +70,17 @@ def read_inline(
     runtime: Runtime, caller: Caller, rows: list[dict[str, Any]], upload: Upload, scratch: Path, in_child: bool
 ) -> Staged:
     runtime.require_disk()
-    try:
-        text = json.dumps(rows, separators=(",", ":")).encode()
-    except RecursionError:
-        raise too_deep(runtime.settings) from None
-    received = Received(scratch / "upload", hashlib.sha256(text).hexdigest(), len(text))
+    with (path := scratch / "upload").open("w", encoding="ascii") as file:
+        try:
+            for start in range(0, len(rows), INLINE_ROWS_AT_ONCE):
+                some = json.dumps(rows[start : start + INLINE_ROWS_AT_ONCE], separators=(",", ":"))
+                file.write(("," if start else "[") + some[1:-1])
+        except RecursionError:
+            raise too_deep(runtime.settings) from None
+        file.write("]")
+    received = Received(path, file_digest(path), path.stat().st_size)
     if in_child:
-        received.path.write_bytes(text)
+        rows.clear()  # The child reads the file.
         return read_upload(runtime, caller, received, upload)
     return Staged(received, upload, convert_rows(rows, scratch, runtime.settings), new_key(caller))
 
