@@ -4,8 +4,7 @@ import gc
 
 import pandas  # noqa: F401  (Arrow imports it on first use.)
 import pyarrow as pa
-import scipy.sparse
-import scipy.spatial  # noqa: F401
+import scipy.sparse  # noqa: F401
 
 import evenhand.auditing.computation
 import evenhand.auditing.drafting.suggest
