@@ -89,8 +89,8 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Every row, for a measure that compares rows or needs each distinct number. Memory grows with the rows."""
+class _Unreduced:
+    """Takes each row's fields as they are."""
 
     fields: tuple[Field, ...]
 
@@ -99,22 +99,17 @@ class Rows:
 
     def take(self, piece: Table) -> Table:
         return Table({field: piece[field] for field in self.fields}, piece.tally)
+
+
+class Rows(_Unreduced):
+    """Every row, for a measure that compares rows or needs each distinct number. Memory grows with the rows."""
 
     def merge(self, parts: list[Table], last: bool) -> list[Table]:
         return [stack(parts)] if last else parts
 
 
-@dataclass(frozen=True)
-class Passes:
+class Passes(_Unreduced):
     """The rows, for work that goes through them again, as a regression does. Memory does not grow with them."""
-
-    fields: tuple[Field, ...]
-
-    def by(self, keys: Iterable[Field]) -> Self:
-        return replace(self, fields=(*to_read(keys), *self.fields))
-
-    def take(self, piece: Table) -> Table:
-        return Table({field: piece[field] for field in self.fields}, piece.tally)
 
     def merge(self, parts: list[Table], last: bool) -> list[Table]:
         """Once the pieces outgrow their budget they are all let go, and each pass reads the batches again."""
