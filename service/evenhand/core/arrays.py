@@ -1,7 +1,8 @@
-"""Names for arrays, and the way from arrays to JSON."""
+"""Names for arrays, small helpers for them, and the way from arrays to JSON."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,12 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Json = dict[str, Any]
+T = TypeVar("T")
 
 # Figures this close to a limit count as equal to it: (12/20)/(15/20) is 0.8, whatever floats say.
 EQUAL_WITHIN = 1e-12
+# For fewer than this, a loop in Python is quicker than a call of numpy.
+FEW_FIGURES = 64
 
 
 def within(value: float, low: float | None, high: float | None) -> bool:
@@ -26,6 +30,8 @@ def figure(value: Any) -> float | None:
 
 def series(values: Floats) -> list[float | None]:
     listed: list[float | None] = (values + 0.0).tolist()
+    if len(listed) < FEW_FIGURES:
+        return [value if math.isfinite(value) else None for value in listed]  # type: ignore[arg-type]
     for index in np.flatnonzero(~np.isfinite(values)).tolist():
         listed[index] = None
     return listed
@@ -42,3 +48,15 @@ def highest(values: Floats) -> Floats:
 
 def lowest(values: Floats) -> Floats:
     return np.asarray(np.fmin.reduce(values, axis=0, initial=np.nan))
+
+
+def once(make: Callable[[], T]) -> Callable[[], T]:
+    """As `functools.cache`, which takes longer to set up than a small array does to compute."""
+    made: list[T] = []
+
+    def remembered() -> T:
+        if not made:
+            made.append(make())
+        return made[0]
+
+    return remembered

@@ -1,5 +1,6 @@
 """Writes an uploaded file as the Parquet file that is stored, and says what was read."""
 
+import base64
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
@@ -70,13 +71,7 @@ def _write(
         raise no_rows()
     profiles = [Profile(field, options, group.num_columns) for field in group.schema]
     rows = 0
-    repetitive = [name for name in group.column_names if _repeats(group[name])]
-    with (
-        pq.ParquetWriter(
-            target, group.schema, compression="lz4", use_dictionary=repetitive, write_statistics=False
-        ) as file,
-        ThreadPoolExecutor(2) as threads,
-    ):
+    with _writer(target, group) as file, ThreadPoolExecutor(2) as threads:
         while group is not None:
             begun = [threads.submit(file.write_table, group), threads.submit(_show, profiles, group)]
             rows += len(group)
@@ -90,6 +85,22 @@ def _write(
     columns = [column for column in columns if column.type != "empty" or not column.name.startswith("(column ")]
     ranges = {profile.name: found for profile in profiles if (found := profile.dates.time_ranges())}
     return ConvertedFile(target, file_digest(target), rows, layout, columns, ranges)
+
+
+def _writer(target: Path, first: pa.Table) -> pq.ParquetWriter:
+    repetitive = [name for name in first.column_names if _repeats(first[name])]
+    plain = pa.schema(f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in first.schema)
+    file = pq.ParquetWriter(
+        target,
+        first.schema,
+        compression="lz4",
+        use_dictionary=repetitive,
+        write_statistics=False,
+        store_schema=plain == first.schema,
+    )
+    if plain != first.schema:  # Text that came coded is to read back as any other text does.
+        file.add_key_value_metadata({"ARROW:schema": base64.b64encode(plain.serialize())})
+    return file
 
 
 def _show(profiles: list[Profile], group: pa.Table) -> None:
@@ -107,7 +118,7 @@ def _repeats(cells: pa.ChunkedArray) -> bool:
     if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
         return False
     sample = cells[:SAMPLED_ROWS]
-    return len(sample.unique()) <= 0.9 * len(sample)
+    return pa.types.is_dictionary(cells.type) or len(sample.unique()) <= 0.9 * len(sample)
 
 
 def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -118,7 +129,7 @@ def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         rows, size = rows + len(table), size + table.nbytes
         full = min(max(COLUMN_BYTES * table.num_columns, LEAST_GROUP_BYTES), MOST_GROUP_BYTES)
         if rows >= GROUP_ROWS or size >= full:
-            yield pa.concat_tables(waiting)
+            yield pa.concat_tables(waiting).unify_dictionaries()
             waiting, rows, size = [], 0, 0
     if waiting:
-        yield pa.concat_tables(waiting)
+        yield pa.concat_tables(waiting).unify_dictionaries()

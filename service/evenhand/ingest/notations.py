@@ -15,6 +15,7 @@ from evenhand.cells.times import NO_TIME, SERIAL, Flags, Times, parse_times
 from evenhand.schemas.batch import Layout
 
 _PLAIN, _POINT, _COMMA = PLAIN_NUMBER, number_pattern("."), number_pattern(",")
+_IN_NO_NUMBER = "[a-df-zA-DF-Z]"
 TRIED_FIRST = 20
 # Every spelling that is read has one of these; most columns are ruled out by it alone.
 _COULD_BE_A_TIME = r"\d[-/. ]+\w+[-/., ]+\d|^\d{8}|\d年|\d.*[A-Za-z]{3}.*\d\d|^[A-Za-z]{3}.*\d[ ,a-z/.-]+\d\d"
@@ -36,6 +37,8 @@ class Marks:
 
     def see(self, texts: pa.Array) -> NDArray[np.bool_]:
         """Returns which of the texts are numbers."""
+        if pc.all(pc.match_substring_regex(texts, _IN_NO_NUMBER), min_count=0).as_py():
+            return np.zeros(len(texts), bool)
         plain, point, comma = (flags(pc.match_substring_regex(texts, pattern)) for pattern in (_PLAIN, _POINT, _COMMA))
         either = texts.filter(point & comma)
         # Those who write $1,234 have a decimal point.

@@ -35,7 +35,7 @@ class Profile:
             self._see_numbers(cells)
         elif not self.holds and not pa.types.is_null(self.kind):
             try:
-                self._see_texts(as_text(cells))
+                self._see_texts(cells if pa.types.is_dictionary(self.kind) else as_text(cells))
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 self.holds = "bytes"
         else:
@@ -52,7 +52,10 @@ class Profile:
 
     def _see_texts(self, cells: pa.Array) -> None:
         self.empty += cells.null_count
-        if self._counting:
+        if pa.types.is_dictionary(cells.type):
+            times = np.bincount(cells.indices.drop_null().to_numpy(), minlength=len(cells.dictionary))
+            texts, times = trim(cells.dictionary.filter(times > 0)), times[times > 0]
+        elif self._counting:
             tallied = pc.value_counts(cells.drop_null())
             texts, times = trim(tallied.field("values")), tallied.field("counts").to_numpy()
         else:
@@ -102,7 +105,8 @@ class Profile:
             return np.zeros(len(texts), bool)
         is_number = self.marks.see(texts)
         fraction = r"[.,](\d{0,2}[1-9]|\d{3,}[1-9])0*\D*$|[eE]-|%"
-        self.fractions |= bool(pc.any(pc.match_substring_regex(texts.filter(is_number), fraction)).as_py())
+        if is_number.any():
+            self.fractions |= bool(pc.any(pc.match_substring_regex(texts.filter(is_number), fraction)).as_py())
         return is_number
 
     @property

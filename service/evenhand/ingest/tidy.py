@@ -50,7 +50,7 @@ def _inner_columns(opening: pa.Table, options: ReadOptions, limits: Limits) -> d
         wanted = [split_path(path, names) for path in split_record(options.columns)]
         found = [(names.index(name), path) for name, path in filter(None, wanted)]
     else:
-        samples = enumerate(cells[:SAMPLED_ROWS].combine_chunks() for cells in opening.columns)
+        samples = enumerate(_decoded(cells[:SAMPLED_ROWS]).combine_chunks() for cells in opening.columns)
         found = [(at, path) for at, cells in samples if names[at] and holds_nested(cells) for path in paths_in(cells)]
     for place, path in found:
         if name_key(name := f"{names[place]}.{path}") not in taken and len(name) <= LONGEST_NAME and room > 0:
@@ -100,12 +100,26 @@ def _without_empty_rows(table: pa.Table) -> pa.Table:
 
 
 def _is_empty(cells: pa.ChunkedArray) -> NDArray[np.bool_]:
+    if pa.types.is_dictionary(cells.type) and trim(_values(cells)).null_count:
+        cells = _decoded(cells)
     return flags(pc.is_null(trim(cells) if cells.type == pa.string() else cells, nan_is_null=True))
 
 
+def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return cells.cast(pa.string()) if pa.types.is_dictionary(cells.type) else cells
+
+
+def _values(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells; or, where they are coded, the texts that the codes stand for."""
+    if not pa.types.is_dictionary(cells.type):
+        return cells
+    return pa.chunked_array([chunk.dictionary for chunk in cells.chunks], pa.string())
+
+
 def _check_cells(name: str, cells: pa.ChunkedArray, repeats: list[pa.ChunkedArray], above: int, limits: Limits) -> None:
-    may_be_long = cells.type == pa.string() and cells.nbytes > limits.max_cell_bytes
-    if may_be_long and (pc.max(pc.binary_length(cells)).as_py() or 0) > limits.max_cell_bytes:
+    values = _values(cells)
+    may_be_long = values.type == pa.string() and values.nbytes > limits.max_cell_bytes
+    if may_be_long and (pc.max(pc.binary_length(values)).as_py() or 0) > limits.max_cell_bytes:
         raise cell_too_long(limits, name)
     for repeat in repeats:
         if repeat.equals(cells):

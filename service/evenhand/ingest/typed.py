@@ -1,7 +1,7 @@
 """Parquet and Arrow IPC."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
@@ -10,6 +10,7 @@ from uuid import UUID
 
 import pandas.core.arrays.arrow.extension_types  # noqa: F401  (It teaches Arrow what a period is.)
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from evenhand.cells.text import is_text
@@ -17,6 +18,10 @@ from evenhand.ingest.problems import too_large_unpacked, too_many_columns, unrea
 from evenhand.limits import Limits
 
 CHUNK_CELLS = 2**20
+# Text that is written out takes at least four bytes a cell, so a column that takes at most this many is coded.
+CODE_BYTES = 2
+FEWEST_CODED_ROWS = 2**15
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _STORABLE = (pa.null(), pa.bool_(), pa.float32(), pa.float64(), pa.string(), pa.large_string(), pa.binary())
 _STORABLE_FAMILIES = (
     *(pa.types.is_integer, pa.types.is_timestamp, pa.types.is_date, pa.types.is_time, pa.types.is_duration),
@@ -32,17 +37,39 @@ def read_parquet(path: Path, limits: Limits) -> Iterator[pa.Table]:
                 raise too_many_columns(limits)
             if file.metadata.num_rows * width > limits.max_upload_bytes:
                 raise too_large_unpacked(limits)
+            coded = _coded_texts(file)
+        with open_parquet(path, coded) as file:
             parts = file.iter_batches(max(CHUNK_CELLS // max(width, 8), 1), use_threads=False)
             if (schema := parquet_schema(file)) != file.schema_arrow:
                 parts = (part.cast(schema) for part in parts)
-            yield from _tables(parts, limits)
+            yield from _tables(parts, limits, coded)
     except (pa.ArrowException, OSError, UnicodeDecodeError):
         raise unreadable("Parquet") from None
 
 
-def open_parquet(path: Path) -> pq.ParquetFile:
+def _coded_texts(file: pq.ParquetFile) -> list[str]:
+    """The columns of text that a large file holds as a few values and their codes. They are never unpacked."""
+    about, names = file.metadata, file.schema_arrow.names
+    if about.num_rows < FEWEST_CODED_ROWS * max(about.num_row_groups, 1) or len(set(names)) < len(names):
+        return []
+    groups = [about.row_group(place) for place in range(about.num_row_groups)]
+    kinds = {field.name: getattr(field.type, "value_type", field.type) for field in file.schema_arrow}
+    return [
+        column.name
+        for place, column in enumerate(file.schema)
+        if column.path == column.name
+        and column.name in kinds
+        and is_text(kinds[column.name])
+        and not column.max_repetition_level
+        if all(group.column(place).total_uncompressed_size <= CODE_BYTES * group.num_rows for group in groups)
+    ]
+
+
+def open_parquet(path: Path, coded: Sequence[str] = ()) -> pq.ParquetFile:
     # In nanoseconds, an INT96 time after the year 2262 would wrap round to another.
-    return pq.ParquetFile(path, pre_buffer=False, buffer_size=2**16, coerce_int96_timestamp_unit="us")
+    return pq.ParquetFile(
+        path, read_dictionary=coded, pre_buffer=False, buffer_size=2**16, coerce_int96_timestamp_unit="us"
+    )
 
 
 def parquet_schema(file: pq.ParquetFile) -> pa.Schema:
@@ -68,16 +95,20 @@ def read_arrow(path: Path, seekable: bool, limits: Limits) -> Iterator[pa.Table]
         raise unreadable("Arrow") from None
 
 
-def _tables(parts: Iterable[pa.RecordBatch], limits: Limits) -> Iterator[pa.Table]:
+def _tables(parts: Iterable[pa.RecordBatch], limits: Limits, coded: Sequence[str] = ()) -> Iterator[pa.Table]:
     unpacked = 0
     for part in parts:
         part.validate(full=True)
-        unpacked += max(part.nbytes, part.num_rows * part.num_columns)
+        lengths = (pc.binary_length(part[name].dictionary).take(part[name].indices) for name in coded)
+        size = part.nbytes + sum(pc.sum(column, min_count=0).as_py() for column in lengths)
+        unpacked += max(size, part.num_rows * part.num_columns)
         if unpacked > limits.max_upload_bytes:
             raise too_large_unpacked(limits)
         step = max(CHUNK_CELLS // max(part.num_columns, 8), 1)
         for start in range(0, part.num_rows, step):
-            yield pa.Table.from_arrays([_plain(cells) for cells in part.slice(start, step).columns], part.schema.names)
+            named = zip(part.schema.names, part.slice(start, step).columns, strict=True)
+            columns = [cells.cast(CODED_TEXT) if name in coded else _plain(cells) for name, cells in named]
+            yield pa.Table.from_arrays(columns, part.schema.names)
 
 
 def _plain(cells: pa.Array) -> pa.Array:

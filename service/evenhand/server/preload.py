@@ -4,6 +4,7 @@ import gc
 
 import pandas  # noqa: F401  (Arrow imports it on first use.)
 import pyarrow as pa
+import pyarrow.acero
 import scipy.sparse  # noqa: F401
 
 import evenhand.auditing.computation

@@ -31,6 +31,8 @@ PROGRESS_SECONDS = 0.25
 BACKGROUND_NICENESS = 10
 MOST_JOBS_FOR_A_CHILD = 100
 IDLE_SECONDS = 2
+# A child that has grown past this ends after its work, which gives its memory back.
+MOST_IDLE_BYTES = 250 * 10**6
 
 _context = multiprocessing.get_context("forkserver")
 _starting = threading.Lock()
@@ -66,11 +68,13 @@ def report_progress(share: float) -> None:
 class _Child:
     process: BaseProcess
     pipe: Connection
+    background: bool
     jobs: int = 0
     idle_since: float = 0
 
 
-_idle: deque[_Child] = deque()
+# By whether they run in the background, since a process cannot raise its priority again.
+_idle: dict[bool, deque[_Child]] = {False: deque(), True: deque()}
 
 
 def run(
@@ -84,7 +88,7 @@ def run(
 
     With `reuse`, the child may have done such work before. A new one takes longer to warm up than a small audit to run.
     """
-    child = (_take_idle() if reuse else None) or _fork(background)
+    child = (_take_idle(background) if reuse else None) or _fork(background)
     try:
         child.pipe.send(work)
         outcome, value = _await(child.pipe, psutil.Process(child.process.pid), settings, watch)
@@ -98,8 +102,8 @@ def run(
         child.pipe.close()
         raise
     child.jobs, child.idle_since = child.jobs + 1, time.monotonic()
-    if reuse and outcome == "done" and child.jobs < MOST_JOBS_FOR_A_CHILD:
-        _idle.append(child)
+    if reuse and outcome == "done" and child.jobs < MOST_JOBS_FOR_A_CHILD and _stayed_small(child):
+        _idle[background].append(child)
     else:
         child.pipe.close()
     if outcome == "problem":
@@ -112,16 +116,22 @@ def run(
 
 def retire_idle() -> None:
     """Called every few seconds, so that no idle child holds memory, or what is left of rows in it, for long."""
-    for child in list(_idle):
+    for child in [*_idle[False], *_idle[True]]:
         if time.monotonic() - child.idle_since > IDLE_SECONDS:
             with suppress(ValueError):  # Another thread has just taken it.
-                _idle.remove(child)
+                _idle[child.background].remove(child)
                 child.pipe.close()
 
 
-def _take_idle() -> _Child | None:
+def _stayed_small(child: _Child) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(child.process.pid).memory_info().rss <= MOST_IDLE_BYTES
+    return False
+
+
+def _take_idle(background: bool) -> _Child | None:
     with suppress(IndexError):
-        while not (child := _idle.pop()).process.is_alive():
+        while not (child := _idle[background].pop()).process.is_alive():
             child.pipe.close()
         return child
     return None
@@ -135,7 +145,7 @@ def _fork(background: bool) -> _Child:
             process.start()
         except (EOFError, ConnectionError):
             raise ProcessDiedError from None
-    return _Child(process, ours)
+    return _Child(process, ours, background)
 
 
 def _await(pipe: Connection, child: psutil.Process, settings: Settings, watch: Progress) -> tuple[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from evenhand.cells.notation import Notation
+from evenhand.core.counting.distinct_rows import as_distinct_rows
 from evenhand.core.counting.encode import EncodedPiece, Encoder, Meanings
 from evenhand.core.counting.outcomes import by_decision
 from evenhand.core.counting.pieces import Piece, Reader
@@ -87,7 +88,7 @@ def summarise(wanted: Sequence[Summary], encoder: Encoder, read: Reader, on_rows
     parts: dict[Summary, list[Table]] = {one: [] for one in tallies}
     parts |= {one: [] for one in (kept, passes) if one.fields}
     rows = everyone = counted = 0
-    for size, encoded in _encoded(encoder, read):
+    for size, encoded in _encoded(encoder, read, encoder.reads_only_categories and len(parts) == len(tallies)):
         table = Table(encoded.fields, encoded.tally)
         for summary, so_far in parts.items():
             so_far[:] = summary.merge([*so_far, summary.take(table)], last=False)
@@ -112,10 +113,12 @@ def summarise(wanted: Sequence[Summary], encoder: Encoder, read: Reader, on_rows
     )
 
 
-def _encoded(encoder: Encoder, read: Reader) -> Iterator[tuple[int, EncodedPiece]]:
-    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads:
-        for piece in _at_least_one(read(encoder.columns()), encoder.columns()):
-            yield piece.size, EncodedPiece(by_decision(piece, encoder.schema), encoder, threads)
+def _encoded(encoder: Encoder, read: Reader, by_distinct_rows: bool = False) -> Iterator[tuple[int, EncodedPiece]]:
+    cores, pieces = min(pa.cpu_count(), MOST_THREADS), _at_least_one(read(encoder.columns()), encoder.columns())
+    with ThreadPoolExecutor(cores) as threads:
+        sized = as_distinct_rows(pieces, threads, cores) if by_distinct_rows else ((one.size, one) for one in pieces)
+        for size, piece in sized:
+            yield size, EncodedPiece(by_decision(piece, encoder.schema), encoder, threads)
 
 
 def _at_least_one(pieces: Iterable[Piece], columns: list[str]) -> Iterable[Piece]:

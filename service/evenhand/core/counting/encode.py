@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from evenhand.core.arrays import Floats, Ints
 from evenhand.core.counting.dimensions import Coding, DimensionCoder
+from evenhand.core.counting.distinct_rows import DistinctRows
 from evenhand.core.counting.fields import Category, Derivations, Derived, Feature, Field, OutcomeColumn, Twin, category
 from evenhand.core.counting.misreadings import Extremes
 from evenhand.core.counting.numbers import read_amounts, read_counts, read_numbers, read_scale, read_weights
@@ -77,6 +78,19 @@ class Encoder:
                 names.append(field.column)
         return names
 
+    @property
+    def reads_only_categories(self) -> bool:
+        """Whether rows with the same cells are read alike, and each is one person."""
+        plain = [
+            field
+            for field, coder in self.dimensions.items()
+            if type(coder) is DimensionCoder and coder.dimension.bins is None
+        ]
+        columns = {self.dimensions[field].dimension.column for field in plain}
+        columns |= {coder.column for coder in self.outcomes.values()}
+        numbers = self.schema.people_column or self.schema.weight or self.schema.amount or _scale_columns(self.schema)
+        return not numbers and len(plain) + len(self.outcomes) == len(self.fields) and columns == set(self.columns())
+
     def _dimension_coder(self, dimension: Dimension, edges: list[float]) -> DimensionCoder:
         column = dimension.column
         limit = "max_groups" if isinstance(dimension, Protected) else "max_strata"
@@ -107,7 +121,8 @@ class EncodedPiece:
 
     def __init__(self, piece: Piece, encoder: Encoder, threads: Executor) -> None:
         self.schema, self.derived, self._encoder = encoder.schema, encoder.derived, encoder
-        counts, weights = read_counts(piece, self.schema), read_weights(piece, self.schema)
+        counts = piece.repeats if isinstance(piece, DistinctRows) else read_counts(piece, self.schema)
+        weights = read_weights(piece, self.schema)
         self.people = piece.size if counts is None else int(counts.sum())
         tally = np.ones((1, piece.size)) if counts is None else counts[None]
         if weights is not None:

@@ -74,7 +74,7 @@ class Vocabulary:
         return dict(sorted(found.items(), key=lambda item: (-item[1], item[0])))
 
     def _add(self, people: Floats | Ints) -> None:
-        self.people = np.pad(self.people, (0, len(people) - len(self.people))) + people
+        self.people = np.append(self.people, np.zeros(len(people) - len(self.people))) + people
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """What is stored beside a result: its headline figures, and digests over RFC 8785 canonical JSON."""
 
 import hashlib
+import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -15,6 +17,9 @@ from evenhand.schemas.result import Check, Interval, Measurement, Result
 from evenhand.schemas.spec import Spec
 
 VERIFIED_WITHIN = 1e-9
+_POINT_ZERO = re.compile(r"\.0(?!\d)")
+_NEGATIVE_ZERO = re.compile(r"-0(?![\d.])")
+_EXPONENT = re.compile(r"\d(?<![\d.]\d)(?:\.\d++)?+e[+-]\d+")
 
 
 def digest(value: Any) -> str:
@@ -38,9 +43,21 @@ def digest_of_figures(measurements: Iterable[Json], outcomes: Sequence[str]) -> 
     """The digest of `figures`, a measurement at a time, so that a large result is never copied whole."""
     seen = hashlib.sha256(b'{"checks":%b,"measurements":[' % rfc8785.dumps(outcomes))
     for place, measurement in enumerate(measurements):
-        seen.update(b"," * bool(place) + rfc8785.dumps(measurement))
+        seen.update(b"," * bool(place) + canonical(measurement))
     seen.update(b"]}")
     return seen.hexdigest()
+
+
+def canonical(value: Json) -> bytes:
+    """The bytes of `rfc8785.dumps`, several times sooner. Python's JSON differs only in how it spells some numbers."""
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=True)
+    # An escaped quote would upset the split below, and the RFC sorts the highest characters in another order.
+    if "\\" in text or not (text.isascii() or max(text) < "\ud800"):
+        return rfc8785.dumps(value)
+    parts = text.split('"')
+    outside = _NEGATIVE_ZERO.sub("0", _POINT_ZERO.sub("", '"'.join(parts[::2])))
+    parts[::2] = _EXPONENT.sub(lambda number: rfc8785.dumps(float(number[0])).decode(), outside).split('"')
+    return '"'.join(parts).encode()
 
 
 def differences(stored: Any, fresh: Any, path: str = "") -> Iterator[str]:

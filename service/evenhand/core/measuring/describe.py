@@ -1,5 +1,6 @@
 """What a metric computes from a grid, and how that is written out as a measurement."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -171,8 +172,10 @@ def with_intervals(estimate: Estimate, alpha: float, rows: Any = slice(None)) ->
 
 
 def with_interval(estimate: Estimate, alpha: float) -> tuple[float | None, Interval | None]:
-    (value,), (interval,) = with_intervals(estimate.map(lambda values: values.reshape(1, 1)), alpha)
-    return value, interval
+    value, low, high = (part.item() for part in (estimate.value, *estimate.bounds(alpha)))
+    if not (math.isfinite(value) and math.isfinite(low := min(low, value))):
+        return figure(value), None
+    return figure(value), [figure(low), figure(max(high, value))]
 
 
 def records(columns: Columns) -> list[Json]:
@@ -232,7 +235,7 @@ def _strata(details: Details, grid: Grid, alpha: float, has_groups: bool) -> lis
         place: stratum | {"groups": []} for place, stratum in zip(listed.tolist(), records(columns), strict=True)
     }
     if has_groups:
-        cells = np.flatnonzero(np.isin(grid.stratum, listed))
+        cells = np.flatnonzero(np.bincount(listed, minlength=grid.strata)[grid.stratum])
         columns = {"group": [grid.groups.names[at] for at in grid.group[cells]], "n": _whole(grid.people[cells])}
         columns |= _figures(details.cells, details.counts, details.cell_fields, alpha, cells)
         groups = _with_reasons(records(columns), details.why_no_group_value)

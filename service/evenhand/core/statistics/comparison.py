@@ -177,7 +177,7 @@ class Comparison(Forms):
 
     @cached_property
     def cells(self) -> Estimate:
-        return self.sample.estimate()
+        return intervals.remembered(self.sample.estimate())
 
     @cached_property
     def _on_shared_strata(self) -> Pool:

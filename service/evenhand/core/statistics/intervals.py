@@ -11,6 +11,7 @@ from evenhand.core.arrays import Flags, Floats, highest, lowest, zero_where_unde
 
 Alpha = float | Floats
 Bounds = tuple[Floats, Floats]
+BoundsAt = Callable[[Alpha], Bounds]
 
 # Beyond this many standard errors, a p-value is too small for a double.
 LARGEST_Z = 36.0
@@ -24,7 +25,7 @@ class Estimate:
     """`bounds(α)` is the interval at level 1 − α. NaN stands for undefined."""
 
     value: Floats
-    bounds: Callable[[Alpha], Bounds]
+    bounds: BoundsAt
     # For very many figures: some of them, without the work on the others.
     part: Callable[[Any], "Estimate"] | None = None
 
@@ -62,12 +63,11 @@ def without_interval(value: Floats) -> Estimate:
 
 
 def z_of(alpha: Alpha) -> Floats:
-    if np.ndim(alpha) < 2 or np.size(alpha) < 1000:
+    if not isinstance(alpha, np.ndarray) or alpha.ndim < 2 or alpha.size < 1000:
         return np.asarray(-ndtri(alpha / 2))
     # The inverse is costly, and neighbouring cells mostly share a level.
     starts = np.flatnonzero(np.append(True, np.diff(alpha, axis=0).any(axis=1)))
-    levels = np.asarray(alpha)
-    return np.repeat(-ndtri(levels[starts] / 2), np.diff(starts, append=len(levels)), axis=0)
+    return np.repeat(-ndtri(alpha[starts] / 2), np.diff(starts, append=len(alpha)), axis=0)
 
 
 def with_freedom(estimate: Estimate, freedom: Floats) -> Estimate:
@@ -83,11 +83,11 @@ def with_freedom(estimate: Estimate, freedom: Floats) -> Estimate:
 
 def difference(a: Estimate, b: Estimate, *, correlation: Floats | float = 0.0) -> Estimate:
     """Newcombe's (1998) square-and-add rule, with his term for figures that are correlated."""
-    value = a.value - b.value
+    value, correlated = a.value - b.value, np.count_nonzero(correlation)
 
     def reach(first: Floats, second: Floats) -> Floats:
         squared = first**2 + second**2
-        return np.sqrt(np.maximum(squared - 2 * correlation * first * second, 0) if np.any(correlation) else squared)
+        return np.sqrt(np.maximum(squared - 2 * correlation * first * second, 0) if correlated else squared)
 
     def bounds(alpha: Alpha) -> Bounds:
         (low_a, high_a), (low_b, high_b) = a.bounds(alpha), b.bounds(alpha)
@@ -111,11 +111,11 @@ def ratio(a: Estimate, b: Estimate, *, correlation: Floats | float = 0.0) -> Est
 
     0/0 has no value but bounds of 0 and infinity, so that a smallest ratio cannot pass over it as if it were known.
     """
-    value = a.value / b.value
+    value, correlated = a.value / b.value, np.count_nonzero(correlation)
 
     def lower(top: Floats, top_low: Floats, bottom: Floats, bottom_high: Floats) -> Floats:
         product, part = top * bottom, top_low * (2 * top - top_low)
-        if np.any(correlation):
+        if correlated:
             product = product - correlation * (top - top_low) * (bottom_high - bottom)
         root = np.sqrt(np.maximum(product**2 - part * bottom_high * (2 * bottom - bottom_high), 0))
         return np.where(np.isnan(product), np.nan, np.where(part > 0, part / (product + root), 0))
@@ -202,12 +202,12 @@ def scaled(estimate: Estimate, factor: Floats) -> Estimate:
 
 def remembered(estimate: Estimate) -> Estimate:
     """The same estimate, for one whose bounds are costly and asked for more than once."""
-    known: dict[bytes, Bounds] = {}
+    known: dict[float, Bounds] = {}
 
     def bounds(alpha: Alpha) -> Bounds:
-        if np.size(alpha) > 1 or len(known) * estimate.value.size > MOST_REMEMBERED:
+        if (levels := np.asarray(alpha)).size > 1 or len(known) * estimate.value.size > MOST_REMEMBERED:
             return estimate.bounds(alpha)
-        key = np.asarray(alpha).tobytes()
+        key = levels.item()
         return known[key] if key in known else known.setdefault(key, estimate.bounds(alpha))
 
     return Estimate(estimate.value, bounds)
@@ -218,7 +218,7 @@ def p_value(estimate: Estimate, no_gap: float, alpha: float, cost: int) -> float
 
     def clearance(levels: Alpha) -> Floats:
         low, high = estimate.bounds(levels)
-        return np.asarray(np.nan_to_num(np.fmax(low - no_gap, no_gap - high)))
+        return np.asarray(np.fmax(np.fmax(low - no_gap, no_gap - high), 0))
 
     # The first split is at the audit's own level, so the p-value and the interval never disagree.
     significant, own_z = bool(clearance(alpha)[0] > 0), float(z_of(alpha))

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from evenhand.core.arrays import Flags, Floats
-from evenhand.core.statistics.intervals import Alpha, Bounds, Estimate, z_of
-from evenhand.core.statistics.proportions import ThinCells, bounds_by_counts, hits_heavier_by, proportion_bounds
+from evenhand.core.arrays import Flags, Floats, once
+from evenhand.core.statistics.intervals import Alpha, Bounds, BoundsAt, Estimate, z_of
+from evenhand.core.statistics.proportions import (
+    ThinCells,
+    bounds_by_counts,
+    hits_heavier_by,
+    proportion_interval,
+)
 from evenhand.core.tables import people, squares, weight
 
 # A smaller cell's own variance is unreliable, so its rate is drawn toward the pooled one, by this many people.
@@ -73,14 +78,15 @@ class Sample:
         return own * (1 - own), pull * (1 - 2 * own), -(pull**2)
 
     @staticmethod
-    def interval(value: Floats, variance: Floats, inverse_size: Floats, alpha: Alpha) -> Bounds:
+    def interval(value: Floats, variance: Floats, inverse_size: Floats) -> BoundsAt:
         rate = np.minimum(value, 1)
-        return proportion_bounds(rate, np.maximum(rate * (1 - rate) / variance, 1 / inverse_size), alpha)
+        return proportion_interval(rate, np.maximum(rate * (1 - rate) / variance, 1 / inverse_size))
 
     def estimate(self) -> Estimate:
         rate = np.where(self.defined, np.minimum(self.value, 1), np.nan)
         if len(self.total) > 1 or len(rate) < MANY_CELLS or rate.shape[1] > 1:
-            return Estimate(rate, lambda alpha: proportion_bounds(rate, self.size, alpha))
+            interval = once(lambda: proportion_interval(rate, self.size))
+            return Estimate(rate, lambda alpha: interval()(alpha))
         counts = [people(tally)[:, 0] for tally in (self.hits, self.total)]
         return Estimate(rate, bounds_by_counts(rate, self.size, counts))
 
@@ -106,11 +112,14 @@ class PairedRatio(Sample):
         return np.where(large, own, constant + 1 / self.size), np.where(large, 0, linear), np.where(large, 0.0, 1.0)
 
     @staticmethod
-    def interval(value: Floats, variance: Floats, inverse_size: Floats, alpha: Alpha) -> Bounds:
-        z = z_of(alpha)
-        factor = np.exp(np.minimum(z * np.sqrt(variance) / value, 100))
-        # The log has no interval at 0, where Poisson's score bound stands in.
-        return value / factor, np.where(value == 0, z**2 * inverse_size, value * factor)
+    def interval(value: Floats, variance: Floats, inverse_size: Floats) -> BoundsAt:
+        def bounds(alpha: Alpha) -> Bounds:
+            z = z_of(alpha)
+            factor = np.exp(np.minimum(z * np.sqrt(variance) / value, 100))
+            # The log has no interval at 0, where Poisson's score bound stands in.
+            return value / factor, np.where(value == 0, z**2 * inverse_size, value * factor)
+
+        return bounds
 
     def estimate(self) -> Estimate:
         return each_as_a_pool(self)
@@ -143,7 +152,7 @@ class Mean(Sample):
 class Pool:
     value: Floats
     spread: Callable[[], tuple[Floats, Floats]]
-    interval: Callable[[Floats, Floats, Floats, Alpha], Bounds]
+    interval: Callable[[Floats, Floats, Floats], BoundsAt]
     thin_cells: Callable[[], ThinCells | None]
 
     def inflated(self, effect: Floats) -> "Pool":
@@ -152,10 +161,10 @@ class Pool:
 
     def estimate(self, index: Any = ...) -> Estimate:
         value = self.value[index]
-        spread = cache(lambda: [part[index] for part in self.spread()])
+        interval = once(lambda: self.interval(value, *(part[index] for part in self.spread())))
 
         def bounds(alpha: Alpha) -> Bounds:
-            ends, thin = self.interval(value, spread()[0], spread()[1], alpha), self.thin_cells()
+            ends, thin = interval()(alpha), self.thin_cells()
             return ends if thin is None else thin.widen(value, ends, index, alpha)
 
         return Estimate(value, bounds)
@@ -170,7 +179,7 @@ def pool(sample: Sample, weights: Floats, add_up: Callable[[Floats], Floats], mi
     total = add_up(weights)
     value = add_up(weights * sample.value) / total
 
-    @cache
+    @once
     def spread() -> tuple[Floats, Floats]:
         per_person = weights**2 / sample.size
         constant, linear, square = (add_up(per_person * term) for term in sample.variance_terms)
@@ -185,7 +194,7 @@ def pool(sample: Sample, weights: Floats, add_up: Callable[[Floats], Floats], mi
         chance = constant + value * (linear + value * square)
         return np.maximum((add_up(weights * sample.value**2) - chance) / total - value**2, 0)
 
-    @cache
+    @once
     def thin_cells() -> ThinCells | None:
         if (heavier := sample.hits_heavier_by) is None:
             return None

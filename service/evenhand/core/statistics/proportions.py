@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evenhand.core.arrays import Floats
-from evenhand.core.statistics.intervals import Alpha, Bounds, z_of
+from evenhand.core.statistics.intervals import Alpha, Bounds, BoundsAt, z_of
 from evenhand.core.tables import number_combinations, people, squares, weight
 
 # Wilson's bounds are too tight up to so many people, or so many with the rarer outcome. The widening fades out by twice
@@ -20,20 +20,32 @@ CLEAR_DEPENDENCE = 3.0
 
 
 def proportion_bounds(rate: Floats, size: Floats, alpha: Alpha) -> Bounds:
-    """Wilson's, or Clopper and Pearson's where events are few. P-values rely on their only widening as α falls."""
-    z, rest = z_of(alpha), 1 - rate
-    low, high = _wilson(rate, size, z)
-    hits, misses = rate * size, rest * size
-    widening = 2 - np.minimum(size / FEW_PEOPLE, np.minimum(hits, misses) / FEW_EVENTS)
-    if not (widening > 0).any():
+    return proportion_interval(rate, size)(alpha)
+
+
+def proportion_interval(rate: Floats, size: Floats) -> BoundsAt:
+    """Wilson's, or Clopper and Pearson's where events are few. P-values rely on their only widening as α falls.
+
+    The upper end is 1 less the lower end of the other outcome, so both outcomes lie along a first axis.
+    """
+    rates = np.array([rate, 1 - rate])
+    events, wilson = rates * size, _wilson_low(rates, size)
+    widening = 2 - np.minimum(size / FEW_PEOPLE, np.minimum(events[0], events[1]) / FEW_EVENTS)
+    exact = _clopper_pearson_low(events, events[::-1]) if np.count_nonzero(widening > 0) else None
+    widening = np.minimum(np.maximum(widening, 0), 1)
+
+    def bounds(alpha: Alpha) -> Bounds:
+        ends = wilson(z := z_of(alpha))
+        low, high = ends[0], 1 - ends[1]
+        if exact:
+            ends = exact(z)
+            return low - widening * np.fmax(low - ends[0], 0), high + widening * np.fmax(1 - ends[1] - high, 0)
         return low, high
-    widening = np.clip(widening, 0, 1)
-    low -= widening * np.fmax(low - _clopper_pearson_low(hits, misses, z), 0)
-    high += widening * np.fmax(1 - _clopper_pearson_low(misses, hits, z) - high, 0)
-    return low, high
+
+    return bounds
 
 
-def bounds_by_counts(rate: Floats, size: Floats, counts: list[Floats]) -> Callable[[Alpha], Bounds]:
+def bounds_by_counts(rate: Floats, size: Floats, counts: list[Floats]) -> BoundsAt:
     """For very many cells. Most are small and have the same `counts` as others, so each kind is worked out once."""
     if any((count % 1).any() or count.max() > 2**20 for count in counts):
         return partial(proportion_bounds, rate, size)
@@ -52,15 +64,18 @@ def bounds_by_counts(rate: Floats, size: Floats, counts: list[Floats]) -> Callab
     return bounds
 
 
-def _wilson(rate: Floats, size: Floats, z: Floats) -> Bounds:
-    """Wilson (1927), in a form that gives exactly 0 and 1 at the edges."""
-    half = z**2 / 2 / size
-    rest = 1 - rate
-    reach = half + np.sqrt(half * (2 * rate * rest + half))
-    return rate * rate / (rate + reach), 1 - rest * rest / (rest + reach)
+def _wilson_low(rates: Floats, size: Floats) -> Callable[[Floats], Floats]:
+    """Wilson (1927), as a function of z, in a form that gives exactly 0 at the edge."""
+    spread, squared = 2 * rates[0] * rates[1], rates * rates
+
+    def low(z: Floats) -> Floats:
+        half = z**2 / 2 / size
+        return np.asarray(squared / (rates + (half + np.sqrt(half * (spread + half)))))
+
+    return low
 
 
-def _clopper_pearson_low(hits: Floats, misses: Floats, z: Floats) -> Floats:
+def _clopper_pearson_low(hits: Floats, misses: Floats) -> Callable[[Floats], Floats]:
     """A quantile of Beta(hits, misses + 1), by Paulson's cube root of F: the beta function is slow to invert.
 
     For one or two hits, and far in the tail, it is too low, which errs toward a wider interval.
@@ -69,10 +84,15 @@ def _clopper_pearson_low(hits: Floats, misses: Floats, z: Floats) -> Floats:
     a, b = np.maximum(hits, 1 / 9), misses + 1
     spread_a, spread_b = 1 / 9 / a, 1 / 9 / b
     centre_a, centre_b = 1 - spread_a, 1 - spread_b
-    room = np.maximum(centre_a**2 - z**2 * spread_a, 0)
-    root = room / (centre_a * centre_b + z * np.sqrt(room * spread_b + centre_b**2 * spread_a))
-    odds = a * root * root * root
-    return np.asarray(odds / (odds + b))
+    most_room, centres, least_spread = centre_a**2, centre_a * centre_b, centre_b**2 * spread_a
+
+    def low(z: Floats) -> Floats:
+        room = np.maximum(most_room - z**2 * spread_a, 0)
+        root = room / (centres + z * np.sqrt(room * spread_b + least_spread))
+        odds = a * root * root * root
+        return np.asarray(odds / (odds + b))
+
+    return low
 
 
 @dataclass(frozen=True)

@@ -139,10 +139,10 @@ def in_child(
         kept = [batch.storage_key for batch in stored if not batch.erased_at]
         fetched = dict(zip(kept, runtime.storage.local_paths(kept, scratch), strict=True))
         paths = [fetched.get(batch.key, scratch / "erased") for batch in batches]
-        for _ in range(MOST_CHILD_DEATHS):
+        for deaths in range(MOST_CHILD_DEATHS):
             with suppress(processes.ProcessDiedError), _naming_the_cause(spec):
                 task = partial(work, order, paths, processes.report_progress)
-                return processes.run(task, runtime.settings, background, watch, reuse=not background)
+                return processes.run(task, runtime.settings, background, watch, reuse=not deaths)
     raise _process_died()
 
 

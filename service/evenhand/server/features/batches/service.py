@@ -59,7 +59,7 @@ def read_upload(runtime: Runtime, caller: Caller, received: Received, upload: Up
     work = partial(convert, received.path, received.path.parent, upload, runtime.settings)
     background = received.size > SMALL_FILE_BYTES
     # A shared child may have died of something else, so only a new one's death is blamed on the file.
-    for reuse in (False,) if background else (True, False):
+    for reuse in (True, False):
         with suppress(processes.ProcessDiedError):
             converted = processes.run(work, runtime.settings, background, reuse=reuse)
             return Staged(received, upload, converted, new_key(caller))
