@@ -21,6 +21,7 @@ CHUNK_CELLS = 2**20
 # Text that is written out takes at least four bytes a cell, so a column that takes at most this many is coded.
 CODE_BYTES = 2
 FEWEST_CODED_ROWS = 2**15
+SHORT_TEXT_BYTES = 64
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _STORABLE = (pa.null(), pa.bool_(), pa.float32(), pa.float64(), pa.string(), pa.large_string(), pa.binary())
 _STORABLE_FAMILIES = (
@@ -53,16 +54,17 @@ def _coded_texts(file: pq.ParquetFile) -> list[str]:
     if about.num_rows < FEWEST_CODED_ROWS * max(about.num_row_groups, 1) or len(set(names)) < len(names):
         return []
     groups = [about.row_group(place) for place in range(about.num_row_groups)]
-    kinds = {field.name: getattr(field.type, "value_type", field.type) for field in file.schema_arrow}
+    texts = {field.name for field in file.schema_arrow if is_text(_without_codes(field.type))}
     return [
-        column.name
+        column.path
         for place, column in enumerate(file.schema)
-        if column.path == column.name
-        and column.name in kinds
-        and is_text(kinds[column.name])
-        and not column.max_repetition_level
+        if column.path == column.name and column.name in texts
         if all(group.column(place).total_uncompressed_size <= CODE_BYTES * group.num_rows for group in groups)
     ]
+
+
+def _without_codes(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
 
 
 def open_parquet(path: Path, coded: Sequence[str] = ()) -> pq.ParquetFile:
@@ -99,8 +101,7 @@ def _tables(parts: Iterable[pa.RecordBatch], limits: Limits, coded: Sequence[str
     unpacked = 0
     for part in parts:
         part.validate(full=True)
-        lengths = (pc.binary_length(part[name].dictionary).take(part[name].indices) for name in coded)
-        size = part.nbytes + sum(pc.sum(column, min_count=0).as_py() for column in lengths)
+        size = part.nbytes + sum(_long_texts_bytes(part[name]) for name in coded)
         unpacked += max(size, part.num_rows * part.num_columns)
         if unpacked > limits.max_upload_bytes:
             raise too_large_unpacked(limits)
@@ -109,6 +110,14 @@ def _tables(parts: Iterable[pa.RecordBatch], limits: Limits, coded: Sequence[str
             named = zip(part.schema.names, part.slice(start, step).columns, strict=True)
             columns = [cells.cast(CODED_TEXT) if name in coded else _plain(cells) for name, cells in named]
             yield pa.Table.from_arrays(columns, part.schema.names)
+
+
+def _long_texts_bytes(cells: pa.DictionaryArray) -> int:
+    """A few codes could stand for any amount of text, so long texts count toward the limit as if unpacked."""
+    lengths = pc.binary_length(cells.dictionary)
+    if (pc.max(lengths).as_py() or 0) <= SHORT_TEXT_BYTES:
+        return 0
+    return int(pc.sum(lengths.take(cells.indices), min_count=0).as_py())
 
 
 def _plain(cells: pa.Array) -> pa.Array:

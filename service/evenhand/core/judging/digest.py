@@ -1,12 +1,12 @@
 """What is stored beside a result: its headline figures, and digests over RFC 8785 canonical JSON."""
 
 import hashlib
-import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import orjson
 import rfc8785
 
 from evenhand.core.arrays import Json
@@ -17,9 +17,10 @@ from evenhand.schemas.result import Check, Interval, Measurement, Result
 from evenhand.schemas.spec import Spec
 
 VERIFIED_WITHIN = 1e-9
-_POINT_ZERO = re.compile(r"\.0(?!\d)")
-_NEGATIVE_ZERO = re.compile(r"-0(?![\d.])")
-_EXPONENT = re.compile(r"\d(?<![\d.]\d)(?:\.\d++)?+e[+-]\d+")
+_FOUR_BYTES = re.compile(rb"[\xf0-\xff]")
+_POINT_ZERO = re.compile(rb"\.0(?!\d)")
+_NEGATIVE_ZERO = re.compile(rb"-0(?![\d.])")
+_EXPONENT = re.compile(rb"([,:\[])(-?[\d.]++e[+-]?\d+)")
 
 
 def digest(value: Any) -> str:
@@ -49,15 +50,15 @@ def digest_of_figures(measurements: Iterable[Json], outcomes: Sequence[str]) -> 
 
 
 def canonical(value: Json) -> bytes:
-    """The bytes of `rfc8785.dumps`, several times sooner. Python's JSON differs only in how it spells some numbers."""
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=True)
-    # An escaped quote would upset the split below, and the RFC sorts the highest characters in another order.
-    if "\\" in text or not (text.isascii() or max(text) < "\ud800"):
+    """The bytes of `rfc8785.dumps`, many times sooner. orjson's differ only in how some numbers are spelled."""
+    text = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    # An escaped quote would upset the split below, and the RFC sorts characters of four bytes in another order.
+    if b"\\" in text or (not text.isascii() and _FOUR_BYTES.search(text)):
         return rfc8785.dumps(value)
-    parts = text.split('"')
-    outside = _NEGATIVE_ZERO.sub("0", _POINT_ZERO.sub("", '"'.join(parts[::2])))
-    parts[::2] = _EXPONENT.sub(lambda number: rfc8785.dumps(float(number[0])).decode(), outside).split('"')
-    return '"'.join(parts).encode()
+    parts = text.split(b'"')
+    outside = _NEGATIVE_ZERO.sub(b"0", _POINT_ZERO.sub(b"", b'"'.join(parts[::2])))
+    parts[::2] = _EXPONENT.sub(lambda found: found[1] + rfc8785.dumps(float(found[2])), outside).split(b'"')
+    return b'"'.join(parts)
 
 
 def differences(stored: Any, fresh: Any, path: str = "") -> Iterator[str]:

@@ -280,9 +280,9 @@ def stratum_gaps(cells: Estimate, grid: Grid) -> Estimate:
             if len(members) > FEW_GROUPS and own.shape[1] == 1:
                 members = members[rivals(value[members, 0], (low[members, 0], high[members, 0]))]
             values, places = value.take(members, axis=0), np.arange(len(members))
-            moved = np.sqrt(own.take(members, axis=0)[:, None] + other.take(members, axis=0))
-            moved *= sign
-            moved += values[:, None] - values
+            moved = own.take(members, axis=0)[:, None] + other.take(members, axis=0)
+            np.sqrt(moved, out=moved)
+            (np.add if sign > 0 else np.subtract)(values[:, None] - values, moved, out=moved)
             moved[places, places] = 0
             best[strata] = np.fmax.reduce(moved, axis=(0, 1), initial=0)
         return np.where(comparable_strata, best, np.nan)

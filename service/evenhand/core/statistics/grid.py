@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from evenhand.core.arrays import Flags, Floats, Ints
+from evenhand.core.arrays import Flags, Floats, Ints, once
 from evenhand.core.statistics.rivals import FEW_GROUPS
 from evenhand.core.tables import Table, effective_size, number_combinations, people, tally_by, total_by, weight
 
@@ -15,6 +15,8 @@ from evenhand.core.tables import Table, effective_size, number_combinations, peo
 SPARSEST_DENSE = 8
 # So that a block's pairs of cells, at all its thresholds, stay in the processor's cache.
 PAIRS_IN_A_BLOCK = 2**15
+# From so many cells on, a sparse product adds them up sooner than `bincount` does.
+CELLS_FOR_A_MATRIX = 2**15
 
 
 @dataclass(frozen=True)
@@ -68,14 +70,19 @@ class Parts:
 
 
 def sum_by(ids: Ints, size: int, values: Floats | Flags) -> Floats:
-    """Adds up along the axis before the last."""
-    if values.ndim == 3:
-        return np.array([sum_by(ids, size, layer) for layer in values])
-    if values.shape[1] == 1:
-        return total_by(ids, values[:, 0].astype(float, copy=False), size)[:, None]
-    return np.asarray(
-        scipy.sparse.csc_array((np.ones(len(ids)), ids, np.arange(len(ids) + 1)), (size, len(ids))) @ values
-    )
+    return adder(ids, size)(values)
+
+
+def adder(ids: Ints, size: int) -> Callable[[Floats | Flags], Floats]:
+    """A function that adds up along the axis before the last."""
+    matrix = once(lambda: scipy.sparse.csc_array((np.ones(len(ids)), ids, np.arange(len(ids) + 1)), (size, len(ids))))
+
+    def add_up(values: Floats | Flags) -> Floats:
+        if values.shape[1] == 1 and len(ids) < CELLS_FOR_A_MATRIX:
+            return total_by(ids, values[:, 0].astype(float, copy=False), size)[:, None]
+        return np.asarray(matrix() @ values)
+
+    return lambda values: np.array(list(map(add_up, values))) if values.ndim == 3 else add_up(values)
 
 
 class Grid:
@@ -98,6 +105,7 @@ class Grid:
         opens = np.diff(stratum[examples], prepend=-1) > 0
         self.starts, self.stratum = np.flatnonzero(opens), opens.cumsum() - 1
         self.strata = len(self.starts)
+        self.by_group, self.by_stratum = adder(self.group, len(groups)), adder(self.stratum, self.strata)
         self._name_at_row, self._stratum_rows = name_stratum, examples[self.starts]
         self.tally = tally_by(self.cell_of_row, table.tally, self.size)
         self.people, self.mass = people(self.tally), weight(self.tally)
@@ -147,12 +155,6 @@ class Grid:
 
     def name_stratum(self, place: int) -> list[str | None]:
         return self._name_at_row(int(self._stratum_rows[place]))
-
-    def by_group(self, values: Floats | Flags) -> Floats:
-        return sum_by(self.group, len(self.groups), values)
-
-    def by_stratum(self, values: Floats | Flags) -> Floats:
-        return sum_by(self.stratum, self.strata, values)
 
     def others_in_stratum(self, tally: Floats) -> Floats:
         """For each cell, the rest of its stratum. Subtracting a cell that holds most of it could lose the rest."""

@@ -47,18 +47,21 @@ def proportion_interval(rate: Floats, size: Floats) -> BoundsAt:
 
 def bounds_by_counts(rate: Floats, size: Floats, counts: list[Floats]) -> BoundsAt:
     """For very many cells. Most are small and have the same `counts` as others, so each kind is worked out once."""
-    if any((count % 1).any() or count.max() > 2**20 for count in counts):
+    if any((count != np.floor(count)).any() or count.max() > 2**20 for count in counts):
         return partial(proportion_bounds, rate, size)
     kind, examples = number_combinations([count.astype(np.intp) for count in counts], len(rate))
 
     def bounds(alpha: Alpha) -> Bounds:
         if np.ndim(alpha) and np.shape(alpha)[-1] > 1:
             return proportion_bounds(rate, size, alpha)
-        levels = np.unique(alpha)
+        # Neighbouring cells mostly share a level, so the runs are far fewer than the cells.
+        given = np.ravel(alpha)
+        starts = np.flatnonzero(np.append(True, given[1:] != given[:-1]))
+        levels, level_of_run = np.unique(given[starts], return_inverse=True)
         if len(levels) * len(examples) > len(rate):
             return proportion_bounds(rate, size, alpha)
         low, high = proportion_bounds(rate[examples], size[examples], levels)
-        places = kind[:, None] * len(levels) + np.searchsorted(levels, alpha)
+        places = (kind * len(levels) + level_of_run.repeat(np.diff(starts, append=len(given))))[:, None]
         return low.take(places), high.take(places)
 
     return bounds
