@@ -10,6 +10,7 @@ import typer
 
 from evenhand.cli.evidence import sign_here
 from evenhand.cli.options import Reading, pairs
+from evenhand.cli.startup import importing, put_off_pandas
 from evenhand.errors import ProblemError, quote
 
 if TYPE_CHECKING:
@@ -51,7 +52,9 @@ def audit(
     evidence: Annotated[Path | None, typer.Option(dir_okay=False, help="Write a signed zip, without the rows.")] = None,
 ) -> None:
     """Audit a file's predictions. Exit 0 for a pass or no policy, 1 for a fail, 3 if inconclusive, 2 for an error."""
-    from evenhand.cli import terminal
+    with importing():
+        put_off_pandas()
+        from evenhand.cli import terminal
 
     if spec is None and not (url and spec_name):
         raise ProblemError("missing_input", "Give --spec; or --spec-name, with the --url of the server that has it.")
@@ -106,8 +109,9 @@ def _through_server(
 def _here(
     file: Path, spec: Path, spec_name: str | None, request: dict[str, Any], evidence: Path | None
 ) -> tuple["AuditResult", "Spec"]:
-    from evenhand.client.local import run
-    from evenhand.client.specs import as_json, read_spec
+    with importing():
+        from evenhand.client.local import run
+        from evenhand.client.specs import as_json, read_spec
 
     done = run(file, as_json(read_spec(spec)) | ({"name": spec_name} if spec_name else {}), **request)
     if evidence:

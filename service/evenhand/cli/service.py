@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from evenhand.cli.startup import put_off_pandas
+
 
 def serve(
     host: Annotated[str, typer.Option(help="Any address but loopback needs keys.")] = "127.0.0.1",
@@ -11,6 +13,7 @@ def serve(
     with_worker: Annotated[bool, typer.Option("--worker/--no-worker", help="Compute audits here too.")] = True,
 ) -> None:
     """Migrate, then run the API and a worker."""
+    put_off_pandas()
     from evenhand.server import roles
     from evenhand.server.settings import read_settings
 
@@ -19,6 +22,7 @@ def serve(
 
 def worker() -> None:
     """Migrate, then compute audits, tick monitors and send webhooks."""
+    put_off_pandas()
     from evenhand.server import roles
     from evenhand.server.settings import read_settings
 

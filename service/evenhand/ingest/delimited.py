@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, TextIO
 
-import clevercsv
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
@@ -27,6 +26,7 @@ SNIFFED_LINES = 100
 WORDS_IN_A_CLAUSE = 3
 # Arrow reads an unclosed quote to the end of the file without a word. This last row shows whether it did.
 END = "\x1e\x03end"
+_SIMPLE_WORDS = re.compile(r"[\w.-]+")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?', re.IGNORECASE)
 
 
@@ -66,9 +66,8 @@ def _dialect(lines: list[str], given: str | None, limits: Limits) -> Quotes:
         if number > 5 and len(sample) > SNIFFED_CHARACTERS:
             break
         sample += line[:SNIFFED_CHARACTERS]
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(DELIMITERS))
-    escape = "\\" if dialect and dialect.escapechar == "\\" and '\\"' in sample else None
-    delimiter = given or (dialect and dialect.delimiter)
+    found, escape = _plain_dialect(sample) or _sniffed_dialect(sample)
+    delimiter = given or found
     # R's header has no cell for the names of the rows.
     widths = [len(row) for row in csv.reader(map(str.strip, sample.splitlines()), delimiter=" ", skipinitialspace=True)]
     in_columns = len(set(widths[1:])) == 1 and widths[0] > 1 and widths[1] - widths[0] in (0, sample.startswith('"'))
@@ -77,6 +76,22 @@ def _dialect(lines: list[str], given: str | None, limits: Limits) -> Quotes:
     if not given and _is_running_text(list(csv.reader(sample.splitlines(), delimiter=delimiter or ","))):
         raise running_text()
     return Quotes(delimiter or ",", escape)
+
+
+def _plain_dialect(sample: str) -> tuple[str, None] | None:
+    """The sniffer is slow to load. Lines that hold only simple words, and equally many of one separator, need none."""
+    marks = {_SIMPLE_WORDS.sub("", line) for line in sample.splitlines()}
+    only = marks.pop() if len(marks) == 1 else ""
+    return (only[0], None) if len(set(only)) == 1 and only[0] in DELIMITERS else None
+
+
+def _sniffed_dialect(sample: str) -> tuple[str | None, str | None]:
+    """The separator, and the character that escapes a quote."""
+    import clevercsv
+
+    if not (dialect := clevercsv.Sniffer().sniff(sample, delimiters=list(DELIMITERS))):
+        return None, None
+    return dialect.delimiter, "\\" if dialect.escapechar == "\\" and '\\"' in sample else None
 
 
 def _is_running_text(rows: list[list[str]]) -> bool:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-import pandas.core.arrays.arrow.extension_types  # noqa: F401  (It teaches Arrow what a period is.)
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -68,6 +67,7 @@ def _without_codes(kind: pa.DataType) -> pa.DataType:
 
 
 def open_parquet(path: Path, coded: Sequence[str] = ()) -> pq.ParquetFile:
+    _load_pandas()
     # In nanoseconds, an INT96 time after the year 2262 would wrap round to another.
     return pq.ParquetFile(
         path, read_dictionary=coded, pre_buffer=False, buffer_size=2**16, coerce_int96_timestamp_unit="us"
@@ -86,6 +86,7 @@ def parquet_schema(file: pq.ParquetFile) -> pa.Schema:
 
 
 def read_arrow(path: Path, seekable: bool, limits: Limits) -> Iterator[pa.Table]:
+    _load_pandas()
     try:
         with pa.OSFile(str(path)) as source:
             if seekable:
@@ -95,6 +96,13 @@ def read_arrow(path: Path, seekable: bool, limits: Limits) -> Iterator[pa.Table]
                 yield from _tables(pa.ipc.open_stream(source), limits)
     except (pa.ArrowException, OSError, UnicodeDecodeError):
         raise unreadable("Arrow") from None
+
+
+def _load_pandas() -> None:
+    """Arrow needs it to know periods and intervals, and to give a time in nanoseconds to Python. Text files do not."""
+    import pandas.core.arrays.arrow.extension_types  # noqa: F401
+
+    pa.nulls(0).to_pandas()
 
 
 def _tables(parts: Iterable[pa.RecordBatch], limits: Limits, coded: Sequence[str] = ()) -> Iterator[pa.Table]:

@@ -2,7 +2,8 @@
 
 import gc
 
-import pandas  # noqa: F401  (Arrow imports it on first use.)
+import clevercsv  # noqa: F401
+import pandas.core.arrays.arrow.extension_types  # noqa: F401
 import pyarrow as pa
 import pyarrow.acero
 import scipy.sparse  # noqa: F401
