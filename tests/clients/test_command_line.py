@@ -5,6 +5,7 @@ import runpy
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -207,3 +208,21 @@ def test_in_the_regression_example_study_time_explains_only_the_first_model():
     rates = runpy.run_path(str(EXAMPLES / "regression.py"))["fair_rates"]()
     blind, biased = rates["blind to sex"], rates["marks boys down"]
     assert blind["study_time"] > 0.8 > 0.4 > max(blind["none"], blind["mother_education"], biased["study_time"])
+
+
+def test_a_plain_file_is_audited_without_the_slow_imports():
+    ran = program("-X", "importtime", "-m", "evenhand", "audit", *BERKELEY)
+    imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
+    assert "Verdict" in ran.stdout
+    assert "pyarrow.lib" in imported
+    assert not imported & {"pandas.core.frame", "clevercsv", "sqlalchemy", "matplotlib"}
+
+
+def test_a_type_that_only_pandas_knows_is_read_although_its_import_was_put_off(small):
+    quarters = pd.PeriodIndex(["2026Q1", "2026Q2"] * 10, freq="Q")
+    arguments = small(rows=pd.DataFrame({"g": quarters, "h": [1, 0, 1, 1] * 5}).to_parquet())
+    result = json.loads(program("-m", "evenhand", "audit", *arguments, "--json").stdout)["result"]
+    assert [(group["group"], group["value"]) for group in result["measurements"][0]["groups"]] == [
+        (["2026Q1"], 1),
+        (["2026Q2"], 0.5),
+    ]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evenhand.cli.startup import put_off_pandas
+from evenhand.cli.startup import spare_memory
 
 
 def serve(
@@ -13,7 +13,7 @@ def serve(
     with_worker: Annotated[bool, typer.Option("--worker/--no-worker", help="Compute audits here too.")] = True,
 ) -> None:
     """Migrate, then run the API and a worker."""
-    put_off_pandas()
+    spare_memory()
     from evenhand.server import roles
     from evenhand.server.settings import read_settings
 
@@ -22,7 +22,7 @@ def serve(
 
 def worker() -> None:
     """Migrate, then compute audits, tick monitors and send webhooks."""
-    put_off_pandas()
+    spare_memory()
     from evenhand.server import roles
     from evenhand.server.settings import read_settings
 

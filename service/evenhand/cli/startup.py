@@ -1,9 +1,17 @@
 """What lets a command start sooner, and in less memory."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def spare_memory() -> None:
+    """For the service, before Arrow is imported. Its children inherit the variable."""
+    # Arrow's own allocator holds on to some 60 MB more while a large file is read, and is no quicker.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    put_off_pandas()
 
 
 def put_off_pandas() -> None:

@@ -83,9 +83,7 @@ class Parameters(BaseModel):
 class Output(BaseModel):
     """Open, so that a client keeps working when a later release adds a field."""
 
-    model_config = ConfigDict(
-        extra="allow", allow_inf_nan=False, validate_by_name=True, serialize_by_alias=True
-    )
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False, validate_by_name=True, serialize_by_alias=True)
 
 
 class FieldError(Output):
