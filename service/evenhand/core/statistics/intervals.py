@@ -205,7 +205,7 @@ def remembered(estimate: Estimate) -> Estimate:
     known: dict[float, Bounds] = {}
 
     def bounds(alpha: Alpha) -> Bounds:
-        if (levels := np.asarray(alpha)).size > 1 or len(known) * estimate.value.size > MOST_REMEMBERED:
+        if (levels := np.asarray(alpha)).size != 1 or len(known) * estimate.value.size > MOST_REMEMBERED:
             return estimate.bounds(alpha)
         key = levels.item()
         return known[key] if key in known else known.setdefault(key, estimate.bounds(alpha))
