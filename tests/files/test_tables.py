@@ -213,6 +213,8 @@ LETTER = "Dear Ann,\n\nThank you for the data, which came today.\nWe will audit 
         (gzip.compress(b"RDX3\nX\n\0\0\0\3"), "write.csv"),
         (gzip.compress(b"X\n\0\0\0\3\0\4"), "write.csv"),
         ("% Hiring\n\n@RELATION hiring\n@attribute g {a,b}\n@data\na\n", "ARFF"),
+        ('```json\n[{"g": "a", "h": 1}]\n```\n', "Markdown"),
+        ('// Exported on Monday\n/* by hand */ [{"g": "a", "h": 1}]', "comment"),
         (b"\x89PNG\r\n\x1a\n\0", "a picture"),
         ('<?xml version="1.0"?>\n<svg width="4">\n<path d="M0,0"/>\n</svg>', "SVG"),
         ('<svg width="4">\n<path d="M0,0"/>\n</svg>'.encode("utf-16"), "SVG"),

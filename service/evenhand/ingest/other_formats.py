@@ -26,6 +26,8 @@ _OPENINGS = (
     (r"SQLite format 3\x00", "an SQLite database", "Export the table as CSV."),
     (r"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF.{4}WEBP", "a picture", _NO_TABLE),
     (r"(?i:\s*(<[?!][^>]*>\s*)*<svg[\s>])", "an SVG picture", _NO_TABLE),
+    (r"\s*```\w*\s*[\[{]", "JSON between Markdown's lines of ```", "Remove those lines."),
+    (r"\s*((//[^\n]*\n|/\*.*?\*/)\s*)++[\[{]", "JSON under a comment, which JSON does not allow", "Remove it."),
     (r"%PDF-|\{\\rtf", "a PDF or RTF document", _NO_TABLE),
     (r"(?i:\s*<(\?xml|!doctype|!--|(html|head|meta|body|div|table)[\s>]))", "HTML or XML", f"{_SAVE} {SEND}"),
 )

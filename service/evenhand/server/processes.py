@@ -86,7 +86,7 @@ def run(
 ) -> T:
     """`work` must be picklable. `watch` is told the progress a few times a second, and stops the work by raising.
 
-    With `reuse`, the child may have done such work before. A new one takes longer to warm up than a small audit to run.
+    With `reuse`, the child may have done such work before. A new one takes longer to warm up than most audits to run.
     """
     child = (_take_idle(background) if reuse else None) or _fork(background)
     try:
