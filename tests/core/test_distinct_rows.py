@@ -18,6 +18,11 @@ SCHEMA = {
 FORMS = {
     "plain": lambda cells: cells,
     "dictionary": lambda cells: cells.dictionary_encode(),
+    "text coded, and the rest sliced": lambda cells: (
+        cells.dictionary_encode(null_encoding="encode")
+        if cells.type == pa.string()
+        else pa.concat_arrays([cells[:3], cells])[3:]
+    ),
     "empty cells in the dictionary": lambda cells: cells.dictionary_encode(null_encoding="encode"),
 }
 

@@ -7,7 +7,7 @@ import pytest
 
 from evenhand.ingest.typed import FEWEST_CODED_ROWS, read_parquet
 from evenhand.limits import Limits
-from tests.files.harness import converted, parquet, read, refusal
+from tests.files.harness import cells, converted, parquet, read, refusal
 
 ROWS = 3 * FEWEST_CODED_ROWS
 VALUES = {
@@ -49,3 +49,13 @@ def test_a_repeated_column_must_agree():
 def test_codes_do_not_carry_long_texts_past_a_limit(limit):
     file = parquet({"g": pa.DictionaryArray.from_arrays(np.zeros(ROWS, np.int32), ["x" * 1000])})
     assert refusal(read, file, limits=Limits(**limit)).members["limit"] == f"EVENHAND_{next(iter(limit)).upper()}"
+
+
+@pytest.mark.parametrize("encoding", [None, "PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+@pytest.mark.parametrize(
+    "values", [["a"] * ROWS, [None] * ROWS, [None] * (ROWS - 2) + ["a", "b"]], ids=["one", "none", "few"]
+)
+def test_a_column_that_is_small_for_another_reason_is_read_too(values, encoding):
+    given = {"g": pa.array(values, pa.string()), "h": np.ones(ROWS, int)}
+    options = {"use_dictionary": False, "column_encoding": {"g": encoding}} if encoding else {}
+    assert cells(parquet(given, row_group_size=50_001, **options))["g"] == values

@@ -58,8 +58,14 @@ def _coded_texts(file: pq.ParquetFile) -> list[str]:
         column.path
         for place, column in enumerate(file.schema)
         if column.path == column.name and column.name in texts
-        if all(group.column(place).total_uncompressed_size <= CODE_BYTES * group.num_rows for group in groups)
+        if all(_is_coded(group.column(place)) for group in groups)
     ]
+
+
+def _is_coded(chunk: pq.ColumnChunkMetaData) -> bool:
+    """Arrow cannot give codes for text in one of the delta encodings, which can be as small."""
+    is_delta = any(encoding.startswith("DELTA") for encoding in chunk.encodings)
+    return not is_delta and chunk.total_uncompressed_size <= CODE_BYTES * chunk.num_values
 
 
 def _without_codes(kind: pa.DataType) -> pa.DataType:
