@@ -40,7 +40,7 @@ def remembered_if_few(work: Callable[Concatenate[pa.Array, P], T]) -> Callable[C
 
     @wraps(work)
     def either(cells: pa.Array, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        if len(cells) > FEW_TEXTS or cells.type != pa.string() or cells.nbytes > 100 * FEW_TEXTS:
+        if len(cells) > FEW_TEXTS or cells.type != pa.string() or cells.get_total_buffer_size() > 100 * FEW_TEXTS:
             return work(cells, *args, **kwargs)
         return of_texts(tuple(cells.to_pylist()), *args, **kwargs)  # type: ignore[arg-type]
 

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from evenhand.ingest.notations import TimeRange, mark_of_file
 from evenhand.ingest.problems import no_rows
 from evenhand.ingest.profile import Profile
 from evenhand.ingest.tidy import tidy
+from evenhand.ingest.typed import FEWEST_CODED_ROWS
 from evenhand.limits import Limits
 from evenhand.schemas.batch import ARRIVAL, Column, Layout, ReadOptions
 
@@ -28,6 +30,8 @@ GROUP_ROWS = 2**18
 COLUMN_BYTES = 2**14
 LEAST_GROUP_BYTES, MOST_GROUP_BYTES = 2**22, 2**25
 SAMPLED_ROWS = 2**12
+# Memory that is given back to the system is slow to get again.
+GROUPS_BETWEEN_RELEASES = 8
 
 
 @dataclass(frozen=True)
@@ -69,16 +73,24 @@ def _write(
     target, groups = scratch / "batch.parquet", _row_groups(tidy(tables, options, limits, layout))
     if (group := next(groups, None)) is None:
         raise no_rows()
-    profiles = [Profile(field, options, group.num_columns) for field in group.schema]
-    rows = 0
-    with _writer(target, group) as file, ThreadPoolExecutor(2) as threads:
-        while group is not None:
-            begun = [threads.submit(file.write_table, group), threads.submit(_show, profiles, group)]
-            rows += len(group)
+    coded, rows = _worth_coding(group), 0
+    sample = _with_codes(group[:SAMPLED_ROWS], coded)
+    profiles = [Profile(field, options, group.num_columns) for field in sample.schema]
+
+    def store(group: pa.Table) -> None:
+        written = threads.submit(file.write_table, group := _with_codes(group, coded))
+        for profile, cells in zip(profiles, group.columns, strict=True):
+            profile.see(cells.combine_chunks())
+        written.result()
+
+    with _writer(target, sample) as file, ThreadPoolExecutor(2) as threads:
+        for number in count(1):
+            stored, rows = threads.submit(store, group), rows + len(group)
             group = next(groups, None)
-            for work in begun:
-                work.result()
-            if group is not None:
+            stored.result()
+            if group is None:
+                break
+            if number % GROUPS_BETWEEN_RELEASES == 0:
                 pa.default_memory_pool().release_unused()
     shared_mark = mark_of_file([profile.marks for profile in profiles if profile.mostly_numbers], layout)
     columns = [profile.column(shared_mark) for profile in profiles]
@@ -87,25 +99,32 @@ def _write(
     return ConvertedFile(target, file_digest(target), rows, layout, columns, ranges)
 
 
-def _writer(target: Path, first: pa.Table) -> pq.ParquetWriter:
-    repetitive = [name for name in first.column_names if _repeats(first[name])]
-    plain = pa.schema(f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in first.schema)
+def _writer(target: Path, sample: pa.Table) -> pq.ParquetWriter:
+    repetitive = [name for name in sample.column_names if _repeats(sample[name])]
+    plain = pa.schema(f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in sample.schema)
+    has_codes = plain != sample.schema
     file = pq.ParquetWriter(
         target,
-        first.schema,
+        sample.schema,
         compression="lz4",
         use_dictionary=repetitive,
         write_statistics=False,
-        store_schema=plain == first.schema,
+        store_schema=not has_codes,
     )
-    if plain != first.schema:  # Text that came coded is to read back as any other text does.
+    if has_codes:  # Coded text is to read back as any other text does.
         file.add_key_value_metadata({"ARROW:schema": base64.b64encode(plain.serialize())})
     return file
 
 
-def _show(profiles: list[Profile], group: pa.Table) -> None:
-    for profile, cells in zip(profiles, group.columns, strict=True):
-        profile.see(cells.combine_chunks())
+def _worth_coding(group: pa.Table) -> list[str]:
+    """A large file's text of few values is coded once, or the writer and the profile would each look all of it up."""
+    texts = [field.name for field in group.schema if field.type == pa.string() and len(group) >= FEWEST_CODED_ROWS]
+    return [name for name in texts if len(group[name][:SAMPLED_ROWS].unique()) <= SAMPLED_ROWS / 10]
+
+
+def _with_codes(group: pa.Table, coded: list[str]) -> pa.Table:
+    named = zip(group.column_names, group.columns, strict=True)
+    return pa.table({name: cells.dictionary_encode() if name in coded else cells for name, cells in named})
 
 
 def file_digest(path: Path) -> str:
@@ -117,8 +136,7 @@ def _repeats(cells: pa.ChunkedArray) -> bool:
     """Whether a dictionary would pay. Trying one on scores or ids takes most of the time of writing."""
     if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
         return False
-    sample = cells[:SAMPLED_ROWS]
-    return pa.types.is_dictionary(cells.type) or len(sample.unique()) <= 0.9 * len(sample)
+    return pa.types.is_dictionary(cells.type) or len(cells.unique()) <= 0.9 * len(cells)
 
 
 def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

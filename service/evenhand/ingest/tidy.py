@@ -100,9 +100,15 @@ def _without_empty_rows(table: pa.Table) -> pa.Table:
 
 
 def _is_empty(cells: pa.ChunkedArray) -> NDArray[np.bool_]:
-    if pa.types.is_dictionary(cells.type) and trim(_values(cells)).null_count:
-        cells = _decoded(cells)
-    return flags(pc.is_null(trim(cells) if cells.type == pa.string() else cells, nan_is_null=True))
+    if (values := _values(cells)).type == pa.string() and _may_hold_a_blank(values):
+        cells = trim(_decoded(cells))
+    return flags(pc.is_null(cells, nan_is_null=True))
+
+
+def _may_hold_a_blank(texts: pa.ChunkedArray) -> bool:
+    """No text is blank if all start with a printable ASCII character, which is far quicker to tell than trimming."""
+    ends = pc.min_max(texts).as_py()
+    return ends["min"] is not None and not "!" <= ends["min"] <= ends["max"] < "\x7f"
 
 
 def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from evenhand.cells.notation import Notation
 from evenhand.cells.text import FALSE_WORDS, PLAIN_NUMBER, TRUE_WORDS, among, flags, fold, spell, spell_listed
 from evenhand.cells.words import NO_OUTCOME, NO_VALUE, UNDECIDED
-from evenhand.core.arrays import Flags, Floats, Ints
+from evenhand.core.arrays import Flags, Floats, Ints, once
 from evenhand.core.counting.misreadings import is_slip, mistyped, totals
 from evenhand.core.counting.numbers import read_counts, read_numbers
 from evenhand.core.counting.pieces import Piece
@@ -60,7 +60,7 @@ def by_decision(piece: Piece, schema: ContextSchema) -> Piece:
 class OutcomeCoder:
     def __init__(self, column: str, outcome: Outcome, schema: ContextSchema, limits: Limits) -> None:
         self.column, self.outcome, self.schema, self.limits = column, outcome, schema, limits
-        self.vocabulary = Vocabulary()
+        self.vocabulary, self.spellings = Vocabulary(), once(self._spellings)
         self.positive = outcome_keys(spell_listed(outcome.positive or ["1"]), outcome)
         self.negative = outcome_keys(spell_listed(outcome.negative or ([] if outcome.positive else ["0"])), outcome)
 
@@ -72,6 +72,7 @@ class OutcomeCoder:
         seen = len(self.vocabulary.texts)
         codes = self.vocabulary.encode(piece.cells[self.column], counts)
         if len(self.vocabulary.texts) > seen:
+            self.spellings = once(self._spellings)
             self._check(piece, codes)
         return codes
 
@@ -104,7 +105,7 @@ class OutcomeCoder:
             what = f"Column {quote(self.column)} has too many values for an outcome"
             raise self.limits.exceeded("max_groups", what, "If it is a score, declare it so.", column=self.column)
 
-    def spellings(self) -> pa.Array:
+    def _spellings(self) -> pa.Array:
         """Each text's spelling, or null where it stands for no value."""
         spellings = known_spellings(self.vocabulary.texts, self.schema.missing_in(self.outcome.column))
         absent = NO_VALUE.match(spellings)

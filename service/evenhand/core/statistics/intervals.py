@@ -28,6 +28,8 @@ class Estimate:
     bounds: BoundsAt
     # For very many figures: some of them, without the work on the others.
     part: Callable[[Any], "Estimate"] | None = None
+    # The first of the bounds, where it takes less work than both.
+    lower_end: Callable[[Alpha], Floats] | None = None
 
     def __getitem__(self, index: Any) -> "Estimate":
         return self.part(index) if self.part else self.map(lambda values: values[index])
@@ -51,7 +53,8 @@ class Estimate:
             low, high = self.bounds(alpha)
             return rising(low), rising(high)
 
-        return Estimate(rising(self.value), bounds)
+        end = self.lower_end
+        return Estimate(rising(self.value), bounds, lower_end=end and (lambda alpha: rising(end(alpha))))
 
     def where(self, defined: Flags) -> "Estimate":
         return self.map(lambda values: np.where(defined, values, np.nan))
@@ -146,9 +149,12 @@ def lower_over_higher(ratios: Estimate) -> Estimate:
 def largest(figures: Estimate, comparisons: int | None = None) -> Estimate:
     """Over the first axis. A pass needs every figure within the limit, so only the lower end is corrected."""
     many = comparisons or _how_many(figures)
+
+    def low(alpha: Alpha) -> Floats:
+        return highest(figures.bounds(alpha / many)[0])
+
     return Estimate(
-        highest(figures.value),
-        lambda alpha: (highest(figures.bounds(alpha / many)[0]), highest(figures.bounds(alpha)[1])),
+        highest(figures.value), lambda alpha: (low(alpha), highest(figures.bounds(alpha)[1])), lower_end=low
     )
 
 
@@ -210,27 +216,29 @@ def remembered(estimate: Estimate) -> Estimate:
         key = levels.item()
         return known[key] if key in known else known.setdefault(key, estimate.bounds(alpha))
 
-    return Estimate(estimate.value, bounds)
+    return Estimate(estimate.value, bounds, lower_end=estimate.lower_end)
 
 
 def p_value(estimate: Estimate, no_gap: float, alpha: float, cost: int) -> float:
     """The smallest α at which the interval excludes `no_gap`. Trial levels run along the threshold axis."""
 
     def clearance(levels: Alpha) -> Floats:
+        if estimate.lower_end and estimate.value.item() > no_gap:
+            return np.asarray(np.fmax(estimate.lower_end(levels) - no_gap, 0))
         low, high = estimate.bounds(levels)
         return np.asarray(np.fmax(np.fmax(low - no_gap, no_gap - high), 0))
 
     # The first split is at the audit's own level, so the p-value and the interval never disagree.
     significant, own_z = bool(clearance(alpha)[0] > 0), float(z_of(alpha))
     low, high = (own_z, LARGEST_Z) if significant else (0.0, own_z)
-    trials = int(np.clip(2**14 // max(cost, 1), 1, 160))
+    trials = min(max(2**14 // max(cost, 1), 1), 160)
     last_two: Floats = np.zeros(0)
     if trials == 1 and not significant and clearance(1.0)[0] <= 0:
         return 1.0  # As is usual among many groups, where each trial is costly.
     while high - low > Z_BRACKET:
         grid = np.linspace(low, high, trials + 2)
         clear = clearance(2 * ndtr(-grid[1:-1]))
-        passed = int((clear > 0).sum())
+        passed = np.count_nonzero(clear)
         low, high, last_two = grid[passed], grid[passed + 1], clear[:passed][-2:]
     if low > Z_BRACKET:
         step = high - low
