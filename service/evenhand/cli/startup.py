@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 def spare_memory() -> None:
     """For the service, before Arrow is imported. Its children inherit the variable."""
-    # Arrow's own allocator holds on to some 60 MB more while a large file is read, and is no quicker.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # With huge pages, Arrow's allocator holds some 60 MB more while a large file is read.
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
     put_off_pandas()
 
 
