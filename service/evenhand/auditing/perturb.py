@@ -10,7 +10,7 @@ import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
 from evenhand.auditing.sources import StoredBatch, open_sources
-from evenhand.cells.text import PLAIN_NUMBER, spell_listed
+from evenhand.cells.text import PLAIN_NUMBER, decoded, spell_listed
 from evenhand.core.counting.pieces import match_columns, read_pieces, require_columns
 from evenhand.core.counting.vocabulary import Values, Vocabulary, gather, known_spellings, without_not_available
 from evenhand.errors import ProblemError, quote
@@ -48,7 +48,7 @@ def _perturbed(batch: StoredBatch, path: Path, asked: Perturbation, limits: Limi
     # A stream of its own for each column, so that the draws do not depend on how the rows are cut into pieces.
     generators = dict(zip(sorted(protected), np.random.default_rng(asked.seed).spawn(len(protected)), strict=True))
     for piece in read_pieces(sources, names):
-        cells = {name: _decoded(column) for name, column in piece.cells.items()}
+        cells = {name: decoded(column) for name, column in piece.cells.items()}
         for name in protected:
             codes = np.append(-1, values[name].of_text)[vocabularies[name].encode(cells[name], None)]
             chance, choice = generators[name].random((piece.size, 2)).T
@@ -64,10 +64,6 @@ def _values(name: str, vocabulary: Vocabulary, asked: Perturbation) -> Values:
     if len(values.names) < 2:
         raise ProblemError("too_few_groups", f"Column {quote(name)} has no second value to change to.", column=name)
     return values
-
-
-def _decoded(cells: pa.Array) -> pa.Array:
-    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
 
 
 def _inert(table: pa.Table) -> pa.Table:

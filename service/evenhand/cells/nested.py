@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenhand.cells.text import flags, is_text, name_key
+from evenhand.cells.text import decoded, flags, is_text, name_key
 
 # As JSON, Python and PostgreSQL write them. A list of bare numbers is left out, since [18, 25] may name a band of ages.
 _NESTED = r"""(?s)^\s*(\{\s*["'}]|\{.*,.*\}$|\[\s*(["'{\[\]]|true|false|null))"""
@@ -78,8 +78,7 @@ def _is_place(step: str) -> bool:
 def _opened(cells: Level) -> Level:
     if isinstance(cells, list):
         return [_parsed(cell) if isinstance(cell, str) else cell for cell in cells]
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.dictionary_decode()
+    cells = decoded(cells)
     return _opened(cells.to_pylist()) if is_text(cells.type) else cells
 
 

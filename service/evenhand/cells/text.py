@@ -58,10 +58,13 @@ def is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
 
 
+def decoded(cells: pa.Array) -> pa.Array:
+    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+
+
 def as_text(cells: pa.Array) -> pa.Array:
     """Cells of any type as text. A whole float reads as its integer, and NaN as missing."""
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.dictionary_decode()
+    cells = decoded(cells)
     if pa.types.is_decimal(cells.type):
         return _spell_numbers(cells.cast(pa.string()))
     if not pa.types.is_floating(cells.type):

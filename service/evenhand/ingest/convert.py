@@ -118,7 +118,9 @@ def _writer(target: Path, sample: pa.Table) -> pq.ParquetWriter:
 
 def _worth_coding(group: pa.Table) -> list[str]:
     """A large file's text of few values is coded once, or the writer and the profile would each look all of it up."""
-    texts = [field.name for field in group.schema if field.type == pa.string() and len(group) >= FEWEST_CODED_ROWS]
+    if len(group) < FEWEST_CODED_ROWS:
+        return []
+    texts = [field.name for field in group.schema if field.type == pa.string()]
     return [name for name in texts if len(group[name][:SAMPLED_ROWS].unique()) <= SAMPLED_ROWS / 10]
 
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenhand.cells.notation import UNIT, without_units
-from evenhand.cells.text import PLAIN_NUMBER, among, as_text, flags, fold, is_text, spell, spell_listed, trim
+from evenhand.cells.text import PLAIN_NUMBER, among, as_text, decoded, flags, fold, is_text, spell, spell_listed, trim
 from evenhand.cells.words import NO_VALUE, UNKNOWN
 from evenhand.core.arrays import Flags, Floats, Ints
 from evenhand.core.counting.pieces import Piece
@@ -23,8 +23,7 @@ HUNDREDS = 5
 def parse_numbers(cells: pa.Array, listed_missing: list[Value]) -> tuple[Floats, Flags]:
     """The numbers, and which cells hold something else."""
     missing = fold(spell_listed(listed_missing))
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.dictionary_decode()
+    cells = decoded(cells)
     if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
         kind = pa.float32() if cells.type == pa.float32() else pa.float64()
         numbers, wrong = cells.cast(kind, safe=False).to_numpy(zero_copy_only=False), np.False_
